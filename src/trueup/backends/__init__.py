@@ -1,0 +1,1 @@
+"""One file a provider. A backend turns a request into a reply."""

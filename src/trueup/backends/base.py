@@ -1,0 +1,71 @@
+"""What every backend offers the runner, and how it says that a call went wrong."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from trueup.domain.exchange import Reply, Request, Style
+from trueup.domain.settings import JudgeSettings
+from trueup.domain.table_options import TableOptions
+
+
+class TransientError(Exception):
+    """The call failed in a way that may pass: ask again."""
+
+    def __init__(
+        self, message: str, *, retry_after: float | None = None, throttled: bool = False, billed: bool = False
+    ) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+        self.throttled = throttled
+        """The provider wants fewer calls at once."""
+        self.billed = billed
+        """The provider may have done the work, so the budget must assume that it charged for it."""
+
+
+class FatalError(Exception):
+    """No call to this backend can work until the user acts: a wrong key, no credit, an unknown model."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Everything that a backend is opened with."""
+
+    judge: JudgeSettings
+    root: Path = Path()
+    """The folder that the judge's paths are relative to."""
+    options: TableOptions = field(default_factory=TableOptions)
+
+
+class Backend(ABC):
+    """Opening one is cheap: it needs no key or network and imports no SDK until `start`."""
+
+    style: Style = "chat"
+    fingerprint: str
+    """A hash of everything besides the request that can change a reply."""
+    model: str
+    """The name from which the judge's family is told."""
+    concurrency: int = 16
+    deterministic: bool = False
+    """The same request always gets the same reply, so one draw serves for all."""
+    lead_call: bool = False
+    """Send one call before the rest, to fill the provider's prompt cache and to meet a wrong key once."""
+    most_trials: int | None = None
+    """How many trials the backend can give, where that is limited."""
+
+    async def start(self) -> None:  # noqa: B027
+        """Get ready for the first call. Raises `InputError` when a key or a model is missing."""
+
+    @abstractmethod
+    async def send(self, request: Request) -> Reply:
+        """Make one attempt. Raises `TransientError` or `FatalError`."""
+
+    @abstractmethod
+    def most_usd(self, request: Request) -> float | None:
+        """The most that this call can cost, or None when the price is unknown."""
+
+    def likely_usd(self, request: Request) -> float | None:
+        return self.most_usd(request)
+
+    async def close(self) -> None:  # noqa: B027
+        """Release what `start` took."""

@@ -1,0 +1,34 @@
+"""From a judge's spec to its backend."""
+
+from importlib import import_module
+
+from trueup.backends.base import Backend, Setup
+from trueup.domain.errors import InputError, shown, suggestion
+
+# Each module has an `open_backend(setup)`, and is imported only when its provider is named.
+_PROVIDERS = {
+    "local": ("local", "local[:MODEL]", "a small model on this machine, with no key"),
+    "openai": ("openai_chat", "openai:MODEL", "OpenAI, or a compatible server at OPENAI_BASE_URL"),
+    "anthropic": ("anthropic_messages", "anthropic:MODEL", "Anthropic"),
+    "cmd": ("command", "cmd:COMMAND", "a program that reads a case as JSON and prints a reply"),
+    "python": ("function", "python:MODULE:FUNCTION", "a function from a case to a reply"),
+    "replay": ("replay", "replay:FILE", "recorded verdicts, call by call"),
+}
+
+
+def choices() -> str:
+    return "\n".join(f"  {form:<24}{meaning}" for _, form, meaning in _PROVIDERS.values())
+
+
+def open_backend(setup: Setup) -> Backend:
+    judge = setup.judge
+    if judge.provider not in _PROVIDERS:
+        raise InputError(
+            f"{shown(judge.spec)} is not a judge.{suggestion(judge.provider, _PROVIDERS)} "
+            f"Name one from trueup.toml, or one of:\n{choices()}"
+        )
+    module, form, _ = _PROVIDERS[judge.provider]
+    if not judge.target and "[" not in form:
+        raise InputError(f"the judge {judge.spec!r} is incomplete: write {form}")
+    backend: Backend = import_module(f"trueup.backends.{module}").open_backend(setup)
+    return backend

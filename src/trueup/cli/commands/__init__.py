@@ -1,0 +1,1 @@
+"""One module a command. Each names its help `GROUP` and defines `command`."""

@@ -1,0 +1,1 @@
+"""The nouns and the reports. Nothing here does I/O."""

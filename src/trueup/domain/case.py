@@ -1,0 +1,38 @@
+"""One piece of work, with whatever truth is known of it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+WORK = ("output", "output_a", "output_b", "messages", "files")
+SHOWN = ("input", "context", "references", *WORK)
+
+# The truth, and whatever gives it away. No rubric can put these before a judge.
+HIDDEN = frozenset(
+    {"label", "human_labels", "known_issues", "outcome", "role", "weight", "verdict", "score", "expected"}
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """Every field is text, whatever file it came from; lists and objects are held as JSON."""
+
+    id: str
+    fields: Mapping[str, str | None]
+
+    def text(self, column: str) -> str | None:
+        return self.fields.get(column)
+
+    def value(self, column: str) -> Any:
+        """The field as a list or object where it holds one, else its text."""
+        return structured(self.fields.get(column))
+
+
+def structured(text: str | None) -> Any:
+    if text and text.lstrip()[:1] in ("[", "{"):
+        try:
+            return json.loads(text)
+        except (ValueError, RecursionError):
+            pass  # Prose may start with a bracket too.
+    return text

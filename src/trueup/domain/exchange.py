@@ -1,0 +1,61 @@
+"""What passes between a plan and a backend."""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias, TypeVar
+
+Style = Literal["chat", "question", "case", "replay"]
+"""What a backend takes: a chat prompt, one short question, a case as JSON, or the key of a recording."""
+
+Finish = Literal["stop", "length", "refused", "too_long", "error"]
+"""How a reply ended. Only `stop` can hold a verdict, and an `error` is never reused."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    user: str
+    system: str = ""
+    """The part that is the same for every case, so that providers can cache it."""
+    schema: Mapping[str, Any] | None = None
+    """The JSON schema of the reply, for a chat backend's structured output."""
+    choices: tuple[str, ...] = ()
+    """For a question backend, which replies with a JSON object from each choice to its probability."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    """What the backend said or, when it did not finish, what it said about that."""
+    finish: Finish = "stop"
+    model: str | None = None
+    """The model that really answered, as the provider names it."""
+    input_tokens: int | None = None
+    """The whole prompt, cached tokens included."""
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    usd: float | None = None
+    """None when the price is unknown."""
+
+
+@dataclass(frozen=True, slots=True)
+class Draw:
+    """Which of several answers to one request is meant. A draw that the ledger holds is not asked again."""
+
+    trial: int = 1
+    series: str = ""
+    """Names a set of trials that must share no reply with any other: a fresh run, one arm of a comparison."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    backend: str
+    """The backend's fingerprint."""
+    case: str
+    request: Request
+    draw: Draw = Draw()
+
+
+_Outcome = TypeVar("_Outcome")
+
+Plan: TypeAlias = Generator[Sequence[Call], Sequence[Reply], _Outcome]
+"""Yields the calls that it needs next, is sent their replies in order, and returns its outcome."""

@@ -1,0 +1,33 @@
+"""What a judge may see of a case. Every request is built from this view and from nothing else."""
+
+from typing import Any
+
+from trueup.domain import transcript
+from trueup.domain.case import SHOWN, Case
+from trueup.domain.rubric import Rubric
+
+_STRUCTURED = ("references", "messages", "files")
+
+
+def visible(case: Case, rubric: Rubric | None, order: str | None = None) -> dict[str, Any]:
+    """The work, its input, context and references, and the columns that the rubric names."""
+    view: dict[str, Any] = {}
+    for column in (*SHOWN, *(rubric.named_columns if rubric else ())):
+        value = case.value(column) if column in _STRUCTURED else case.text(column)
+        if value is not None:
+            view[column] = value
+    if "messages" in view and not view.keys() & {"output", "output_a"}:
+        conversation = transcript.turns(view["messages"])
+        if rubric and rubric.conversation == "whole":
+            view["output"] = transcript.whole(conversation)
+        else:
+            before, view["output"] = transcript.last_reply(conversation)
+            view["input"] = "\n".join(part for part in (view.get("input"), before) if part)
+    elif "messages" in view:
+        view.setdefault("input", transcript.whole(transcript.turns(view["messages"])))
+    if order is not None:
+        sides = view.get("output_a", ""), view.get("output_b", "")
+        view["output_a"], view["output_b"] = sides[::-1] if order == "ba" else sides
+    elif "files" not in view:
+        view.setdefault("output", "")  # An empty answer is still work to judge.
+    return view

@@ -1,0 +1,1 @@
+"""Users' files and values, turned into the domain's nouns."""

@@ -1,0 +1,1 @@
+"""Executes requests: concurrency, retries, budget and resume."""

@@ -1,0 +1,1 @@
+"""The jobs that users ask for. They decide what to ask next."""
