@@ -46,13 +46,16 @@ class Draw:
     """Names a set of trials that must share no reply with any other: a fresh run, one arm of a comparison."""
 
 
+FIRST_DRAW = Draw()
+
+
 @dataclass(frozen=True, slots=True)
 class Call:
     backend: str
     """The backend's fingerprint."""
     case: str
     request: Request
-    draw: Draw = Draw()
+    draw: Draw = FIRST_DRAW
 
 
 _Outcome = TypeVar("_Outcome")

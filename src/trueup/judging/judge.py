@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from trueup.domain.case import Case
 from trueup.domain.errors import InputError
-from trueup.domain.exchange import Call, Draw, Plan, Reply, Request, Style
+from trueup.domain.exchange import FIRST_DRAW, Call, Draw, Plan, Reply, Request, Style
 from trueup.domain.judgment import Judgment, no_verdict
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
@@ -27,7 +27,7 @@ class Task:
     case: Case
     rubric: Rubric | None
     scale: Scale
-    draw: Draw = Draw()
+    draw: Draw = FIRST_DRAW
     order: str | None = None
     """`ab` or `ba` for a pair."""
 
