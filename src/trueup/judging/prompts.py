@@ -32,7 +32,8 @@ def question_request(question: str, choices: tuple[str, ...], view: Mapping[str,
     if set(placeholders(question)) & set(WORK):
         return Request(filled(question, view), choices=choices)
     shown = "\n".join(f"{_TITLES.get(name, name)}: {as_text(value)}" for name, value in _parts(view))
-    options = " or ".join((", ".join(choices[:-1]), choices[-1]))
+    names = [choice.upper() if len(choice) == 1 else choice for choice in choices]  # As in "Answer A".
+    options = " or ".join((", ".join(names[:-1]), names[-1]))
     return Request(f"{shown}\n\n{filled(question, view)} Answer {options}.", choices=choices)
 
 
