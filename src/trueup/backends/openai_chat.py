@@ -1,0 +1,94 @@
+"""OpenAI's chat completions, and the servers that imitate them."""
+
+from typing import Any
+
+from trueup.backends.base import Backend, Setup
+from trueup.backends.endpoint import Provider
+from trueup.backends.http import Completion, HttpBackend, finished, text_of
+from trueup.backends.http_faults import Fault, is_too_long, read_fault
+from trueup.backends.tokens import Usage, count
+from trueup.domain.exchange import Finish, Request
+from trueup.domain.settings import JudgeSettings
+
+_FINISHES: dict[str, Finish] = {
+    "stop": "stop",
+    "eos": "stop",
+    "length": "length",
+    "content_filter": "refused",
+}
+_NEW_CAP, _OLD_CAP = "max_completion_tokens", "max_tokens"
+
+
+class OpenAIChat(HttpBackend):
+    provider = Provider("openai", "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",))
+    path = "/chat/completions"
+
+    def __init__(self, judge: JudgeSettings) -> None:
+        super().__init__(judge)
+        # Some servers silently ignore the new name, so all others get both until they object to one.
+        self._caps: tuple[str, ...] = (_NEW_CAP,) if self.endpoint.official else (_NEW_CAP, _OLD_CAP)
+
+    def make_client(self, **options: Any) -> Any:
+        from openai import AsyncOpenAI
+
+        return AsyncOpenAI(**options)
+
+    def body(self, request: Request) -> dict[str, Any]:
+        messages = [{"role": "system", "content": request.system}] if request.system else []
+        messages.append({"role": "user", "content": request.user})
+        body: dict[str, Any] = {"model": self.model, "messages": messages}
+        body |= dict.fromkeys(self._caps, self.judge.max_tokens)
+        if request.schema:
+            schema = {"name": "reply", "schema": dict(request.schema), "strict": True}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if self.judge.temperature is not None:
+            body["temperature"] = self.judge.temperature
+        if self.judge.reasoning_effort:
+            body["reasoning_effort"] = self.judge.reasoning_effort
+        return body
+
+    def read(self, body: Any) -> Completion | Fault:
+        choice = body["choices"][0]
+        reason = choice.get("finish_reason")
+        if choice.get("error") or reason == "error":
+            return read_fault(200, {"error": choice.get("error") or "the model failed part of the way"})
+        message = choice.get("message") or {}
+        text, finish = finished(text_of(message.get("content")), reason, _FINISHES)
+        if refusal := message.get("refusal"):
+            text, finish = str(refusal), "refused"
+        return Completion(
+            text, finish, _usage(body.get("usage")), body.get("model"), body.get("service_tier")
+        )
+
+    async def exchange(self, request: Request) -> Completion | Fault:
+        sent_both = len(self._caps) == 2
+        outcome = await super().exchange(request)
+        if sent_both and isinstance(outcome, Fault) and (cap := _cap_to_keep(outcome)):
+            self._caps = (cap,)
+            return await super().exchange(request)
+        return outcome
+
+
+def _cap_to_keep(fault: Fault) -> str | None:
+    if fault.status not in (400, 422) or fault.in_success or is_too_long(fault):
+        return None
+    if _OLD_CAP in fault.said:
+        return _NEW_CAP
+    return _OLD_CAP if _NEW_CAP in fault.said else None
+
+
+def _usage(usage: Any) -> Usage | None:
+    if not isinstance(usage, dict) or not (prompt := count(usage.get("prompt_tokens"))):
+        return None
+    details = usage.get("prompt_tokens_details") or {}
+    return Usage(
+        input=prompt,
+        # Gemini bills thinking as output but may count it only in the total.
+        output=max(count(usage.get("completion_tokens")), count(usage.get("total_tokens")) - prompt),
+        cached=count(details.get("cached_tokens")),
+        written=count(details.get("cache_write_tokens")),
+    )
+
+
+def open_backend(setup: Setup) -> Backend:
+    return OpenAIChat(setup.judge)
