@@ -115,7 +115,7 @@ def settle(fault: Fault, endpoint: Endpoint, judge: JudgeSettings, *, proven: bo
 
     if _out_of_money(fault, wait):
         raise FatalError(f"{told}\nAdd credit or raise the account's spending limit.")
-    if should_retry != "true" and (finish := _about_the_case(fault)):
+    if should_retry != "true" and (finish := about_the_case(fault)):
         window = _WINDOW.search(fault.message)
         if window and int(window[1]) <= judge.max_tokens:
             raise FatalError(f"{told}\nSet the judge's max_tokens well below {window[1]}: no case fits.")
@@ -144,10 +144,6 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return max(0.0, (date.replace(tzinfo=date.tzinfo or UTC) - datetime.now(UTC)).total_seconds())
 
 
-def is_too_long(fault: Fault) -> bool:
-    return _about_the_case(fault) == "too_long"
-
-
 def _out_of_money(fault: Fault, wait: float | None) -> bool:
     return bool(
         _NO_MONEY_CODE.search(fault.codes)
@@ -156,12 +152,16 @@ def _out_of_money(fault: Fault, wait: float | None) -> bool:
     )
 
 
-def _about_the_case(fault: Fault) -> Finish | None:
+def about_the_case(fault: Fault) -> Finish | None:
+    """How this case's reply ends, when the fault says that the case itself is the cause."""
     if _OVER_ALLOWANCE.search(fault.message):
         return "error"  # Waiting cannot help, but a higher rate limit can, so it must not be kept.
     if fault.status == 413:
         return "too_long"
-    if fault.in_success or fault.status in (400, 403, 422, 500):
+    # Not a 500: llama.cpp's "context size has been exceeded" means that other calls filled it.
+    if fault.in_success or fault.status in (400, 403, 422):
+        if "output limit was reached" in fault.message:
+            return "length"
         if _TOO_LONG.search(fault.said):
             return "too_long"
         if fault.status < 500 and not fault.is_page and _FILTERED.search(fault.said):

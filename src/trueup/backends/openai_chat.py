@@ -5,7 +5,7 @@ from typing import Any
 from trueup.backends.base import Backend, Setup
 from trueup.backends.endpoint import Provider
 from trueup.backends.http import Completion, HttpBackend, finished, text_of
-from trueup.backends.http_faults import Fault, is_too_long, read_fault
+from trueup.backends.http_faults import Fault, about_the_case, read_fault
 from trueup.backends.tokens import Usage, count
 from trueup.domain.exchange import Finish, Request
 from trueup.domain.settings import JudgeSettings
@@ -70,7 +70,7 @@ class OpenAIChat(HttpBackend):
 
 
 def _cap_to_keep(fault: Fault) -> str | None:
-    if fault.status not in (400, 422) or fault.in_success or is_too_long(fault):
+    if fault.status not in (400, 422) or fault.in_success or about_the_case(fault):
         return None
     if _OLD_CAP in fault.said:
         return _NEW_CAP

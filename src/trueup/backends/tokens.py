@@ -20,7 +20,7 @@ _DEEP_THINKING = 1500
 _THINKS_UNASKED = re.compile(r"\b(o\d|gpt-[5-9]|gpt-oss|opus-[5-9]|fable|r1|reasoner|thinking)\b")
 
 # Hardly any token spans two of these: a word, three digits, or three Chinese, Japanese or Korean signs.
-_PIECE = re.compile(r"[\u3000-\ud7ff]{1,3}|[^\W\d_]{1,16}|\d{1,3}")
+_PIECE = re.compile(r"[A-Za-z\u00c0-\u1fff]+|\d{1,3}|[\u3040-\ud7ff]{1,3}")
 _SMALLEST_WINDOW = 2048
 _FULL_WINDOWS = {(_SMALLEST_WINDOW << doubling) - spare for doubling in range(8) for spare in (0, 1)}
 
