@@ -145,3 +145,11 @@ def test_a_cap_that_fills_the_context_stops_the_run():
     message = "'max_tokens' is too large: 4096. This model's maximum context length is 4096 tokens"
     with pytest.raises(FatalError, match="max_tokens well below 4096"):
         ask(GPT, Fault(400, {"message": message}))
+
+
+def test_a_server_that_wants_a_lower_cap_is_never_left_without_one():
+    def script(number, body):
+        return Fault(400, {"message": "max_tokens must be at most 2048"}) if "max_tokens" in body else PASSING
+
+    with ScriptedServer(script) as server, pytest.raises(FatalError, match="judge's max_tokens"):
+        send_each(opened(GPT, base_url=server.openai_url), REQUEST)

@@ -72,9 +72,10 @@ class OpenAIChat(HttpBackend):
 def _cap_to_keep(fault: Fault) -> str | None:
     if fault.status not in (400, 422) or fault.in_success or about_the_case(fault):
         return None
-    if _OLD_CAP in fault.said:
-        return _NEW_CAP
-    return _OLD_CAP if _NEW_CAP in fault.said else None
+    # The old name goes only when the server shows that it knows the new one, or it would be left uncapped.
+    if _NEW_CAP not in fault.said:
+        return None
+    return _NEW_CAP if _OLD_CAP in fault.said else _OLD_CAP
 
 
 def _usage(usage: Any) -> Usage | None:
