@@ -36,7 +36,9 @@ class Scorer:
     def __init__(self, folder: Path, model: str) -> None:
         self._model = model
         try:
-            self._translator = Translator(str(folder), compute_type="int8")
+            # The weights are stored as int8, but int8 arithmetic is too coarse for T5's large activations:
+            # it moves a probability by up to 0.1 according to what else is in the batch.
+            self._translator = Translator(str(folder), compute_type="float32")
             self._vocabulary = Vocabulary(folder / TOKENIZER)
         except (OSError, RuntimeError, ValueError) as error:
             raise InputError(

@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,13 +23,16 @@ class HubModel:
     def fetch(self) -> Path:
         """The folder in the hub's cache, once it holds the files that conversion needs."""
         from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+        from huggingface_hub.utils.tqdm import tqdm
 
         constants.HF_HUB_DISABLE_TELEMETRY = True
         if not isinstance(try_to_load_from_cache(self.name, WEIGHTS, revision=self.version), str):
             print(f"Downloading {self.name} ({self.gigabytes:.1f} GB), once.", file=sys.stderr, flush=True)
+        # Left to itself, the hub shows no progress where stderr is a pipe or a log.
+        bar: Any = partial(tqdm, mininterval=0.1 if sys.stderr.isatty() else 5)
         try:
             paths = [
-                hf_hub_download(self.name, file, revision=self.version, token=False)
+                hf_hub_download(self.name, file, revision=self.version, token=False, tqdm_class=bar)
                 for file in (CONFIG, TOKENIZER, WEIGHTS)
             ]
         except Exception as error:  # The hub's client lets errors of several libraries through.
