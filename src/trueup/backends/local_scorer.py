@@ -13,6 +13,8 @@ from trueup.backends.local_text import END, UNKNOWN, Vocabulary, legible
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import Finish, Reply, Request
 
+# Twice the length that the model was trained on. Relative positions let it read that far, though less
+# surely; beyond it, time and memory grow with the square of the length.
 MOST_TOKENS = 1024
 
 # CTranslate2 sorts by length and cuts batches of this size. Unless told 0, it drops the end of long input.
