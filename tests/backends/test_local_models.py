@@ -114,9 +114,7 @@ def test_a_folder_is_converted_once_and_again_when_it_changes(folder, capsys):
 
     weights = tiny_weights()
     weights["lm_head.weight"] *= -1
-    save_file(
-        {name: array.astype(np.float16) for name, array in weights.items()}, folder / "model.safetensors"
-    )
+    save_file({name: array.astype(np.float16) for name, array in weights.items()}, folder / "model.safetensors")
     changed = opened(f"local:{folder}")
     assert changed.fingerprint != backend.fingerprint
     assert answer(changed) != first

@@ -27,9 +27,7 @@ def test_the_body_that_openai_gets():
 
 
 def test_a_raw_prompt_goes_alone_with_the_settings():
-    _, received = exchange(
-        GPT, PASSING, Request("née 北京"), temperature=0, reasoning_effort="low", max_tokens=9
-    )
+    _, received = exchange(GPT, PASSING, Request("née 北京"), temperature=0, reasoning_effort="low", max_tokens=9)
     assert received.path == "/v1/chat/completions"
     assert received.headers["content-type"] == "application/json"
     assert received.body == {
@@ -94,9 +92,7 @@ def test_an_answer_stands_when_the_filter_did_not_run():
     assert ask(GPT, completion(content_filter_results=results)).finish == "stop"
 
 
-@pytest.mark.parametrize(
-    "step", [completion(finish="error"), completion(error={"code": 502, "message": "x"})]
-)
+@pytest.mark.parametrize("step", [completion(finish="error"), completion(error={"code": 502, "message": "x"})])
 def test_a_failure_part_of_the_way_is_retried(step):
     with pytest.raises(TransientError) as raised:
         ask(GPT, step)
@@ -115,9 +111,7 @@ def test_thinking_that_only_the_total_holds_is_counted():
     assert ask(GPT, completion(usage=usage)).output_tokens == 410
 
 
-@pytest.mark.parametrize(
-    "usage", [None, {}, {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens": "?"}]
-)
+@pytest.mark.parametrize("usage", [None, {}, {"prompt_tokens": 0, "completion_tokens": 0}, {"prompt_tokens": "?"}])
 def test_without_usage_the_cost_is_unknown(usage):
     assert ask(GPT, completion(usage=usage)) == Reply(PASSING, "stop", "gpt-4o")
 

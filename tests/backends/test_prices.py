@@ -78,6 +78,4 @@ def test_the_estimate_is_near_a_usual_call(spec):
     request = Request("The parcel arrived late and damaged. " * 100, "Be fair. " * 50, REQUEST.schema)
     backend = opened(spec, base_url=LOOPBACK)
     assert backend.likely_usd(request) == pytest.approx(backend.prices.usd(Usage(900, 60)), rel=0.4)
-    assert opened(spec, base_url=LOOPBACK, reasoning_effort="high").likely_usd(request) > backend.likely_usd(
-        request
-    )
+    assert opened(spec, base_url=LOOPBACK, reasoning_effort="high").likely_usd(request) > backend.likely_usd(request)

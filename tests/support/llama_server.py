@@ -35,9 +35,7 @@ def llama_server(model=SMALL_MODEL, context=512, threads=1):
     command = [sys.executable, __file__, str(gguf_file(model)), model, str(context), str(threads)]
     with (
         tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True
-        ) as child,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True) as child,
     ):
         try:
             address = next((line.strip() for line in child.stdout if line.startswith("http://")), None)
@@ -98,9 +96,7 @@ def _add_tokenizer(writer, folder, config):
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre(_PRE_TOKENIZERS[config["model_type"]])
     writer.add_token_list([tokens.get(number, f"[PAD{number}]") for number in numbers])
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in numbers]
-    )
+    writer.add_token_types([gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in numbers])
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
 
 

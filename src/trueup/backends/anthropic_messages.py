@@ -43,9 +43,7 @@ class AnthropicMessages(HttpBackend):
             "messages": [{"role": "user", "content": request.user}],
         }
         if request.system:
-            body["system"] = [
-                {"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}
-            ]
+            body["system"] = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
         output: dict[str, Any] = {}
         if request.schema:
             output["format"] = {"type": "json_schema", "schema": dict(request.schema)}

@@ -1,8 +1,10 @@
 """What every backend offers the runner, and how it says that a call went wrong."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from trueup.domain.exchange import Reply, Request, Style
 from trueup.domain.settings import JudgeSettings
@@ -35,6 +37,8 @@ class Setup:
     root: Path = Path()
     """The folder that the judge's paths are relative to."""
     options: TableOptions = field(default_factory=TableOptions)
+    function: Callable[..., Any] | None = None
+    """A `python:` judge that was given as an object, not by name."""
 
 
 class Backend(ABC):
@@ -52,6 +56,13 @@ class Backend(ABC):
     """Send one call before the rest, to fill the provider's prompt cache and to meet a wrong key once."""
     most_trials: int | None = None
     """How many trials the backend can give, where that is limited."""
+    case_ids: frozenset[str] | None = None
+    """The only cases that the backend can answer, where that is limited."""
+
+    @property
+    def metered(self) -> bool:
+        """Whether calls are known to cost money."""
+        return bool(self.most_usd(Request("")))
 
     async def start(self) -> None:  # noqa: B027
         """Get ready for the first call. Raises `InputError` when a key or a model is missing."""

@@ -63,9 +63,7 @@ class Endpoint:
                 self._secrets.append(key)
                 return key
         if self._key_required:
-            raise InputError(
-                f"{_named(self._key_variables[0])} is not set: put your key for {self.url} in it"
-            )
+            raise InputError(f"{_named(self._key_variables[0])} is not set: put your key for {self.url} in it")
         return None
 
     @property

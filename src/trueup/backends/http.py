@@ -105,9 +105,7 @@ class HttpBackend(Backend):
             response = error.response
             return read_fault(response.status_code, decoded(response.content), response.headers)
         except TimeoutError:
-            late = (
-                f"{self.endpoint.url} gave no answer within the judge's timeout of {self.judge.timeout:g} s"
-            )
+            late = f"{self.endpoint.url} gave no answer within the judge's timeout of {self.judge.timeout:g} s"
             raise TransientError(late, billed=True) from None
         except (self._sdk.APIConnectionError, aiohttp.ClientError) as error:
             raise self._connection_failure(error) from None

@@ -35,9 +35,7 @@ _NO_MODEL = _words(
     r"model_not_found|model_decommissioned|DeploymentNotFound|(invalid|unknown|no such|not a valid) model"
     r"|model\b.{0,120}(not found|not exist)|not a chat model"
 )
-_SCHEMA_ADVICE = (
-    "Choose a model with structured output, or give the rubric its own reply format with `parse`."
-)
+_SCHEMA_ADVICE = "Choose a model with structured output, or give the rubric its own reply format with `parse`."
 _PARAMETER_ADVICE = (
     (_words(r"temperature"), "Remove or change the judge's temperature."),
     (_words(r"effort"), "Remove or change the judge's reasoning_effort."),

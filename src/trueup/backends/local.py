@@ -50,9 +50,7 @@ class LocalBackend(Backend):
     async def send(self, request: Request) -> Reply:
         assert self._batcher is not None, "start() comes first"
         if not request.choices:
-            raise FatalError(
-                "the local judge picks among a few answers and writes no text. Use a chat model."
-            )
+            raise FatalError("the local judge picks among a few answers and writes no text. Use a chat model.")
         return await self._batcher.submit(request)
 
     def most_usd(self, request: Request) -> float:

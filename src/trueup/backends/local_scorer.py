@@ -43,9 +43,7 @@ class Scorer:
             self._translator = Translator(str(folder), compute_type="float32")
             self._vocabulary = Vocabulary(folder / TOKENIZER)
         except (OSError, RuntimeError, ValueError) as error:
-            raise InputError(
-                f"{folder} cannot be loaded ({error}). Delete it to have it made again."
-            ) from None
+            raise InputError(f"{folder} cannot be loaded ({error}). Delete it to have it made again.") from None
 
     def replies(self, requests: Sequence[Request]) -> list[Reply]:
         prepared = [self._prepare(request) for request in requests]
@@ -73,9 +71,7 @@ class Scorer:
 
     def _spellings(self, choice: str) -> Spellings:
         shown = choice.upper() if len(choice) == 1 else choice
-        return [
-            self._vocabulary.tokens(s) for s in dict.fromkeys((shown, choice.lower(), choice.capitalize()))
-        ]
+        return [self._vocabulary.tokens(s) for s in dict.fromkeys((shown, choice.lower(), choice.capitalize()))]
 
     def _first_step(self, questions: Sequence[_Question]) -> list[list[float]]:
         """The log weight of each choice of each question, from the logits of the answer's first token."""
@@ -90,9 +86,7 @@ class Scorer:
         ids, weights = self._vocabulary.ids, []
         for question, result in zip(questions, results, strict=True):
             logits = np.asarray(result.logits[0][0]).ravel()
-            places = [
-                [ids[s[0]] for s in spellings if len(s) == 1] for spellings in question.choices.values()
-            ]
+            places = [[ids[s[0]] for s in spellings if len(s) == 1] for spellings in question.choices.values()]
             weights.append([float(np.logaddexp.reduce(logits[place])) for place in places])
         return weights
 

@@ -72,18 +72,14 @@ def find_source(target: str, root: Path) -> Source:
         return _SIZES[size]
     folder = root / Path(target).expanduser()
     if not folder.is_dir():
-        raise InputError(
-            f"{shown(target)} is neither a model of the local judge nor a folder. {_ALTERNATIVES}"
-        )
+        raise InputError(f"{shown(target)} is neither a model of the local judge nor a folder. {_ALTERNATIVES}")
     config = read_config(folder)
     if not (weights := weight_files(folder)) or not (folder / TOKENIZER).is_file():
         raise InputError(f"{folder}: the local judge needs {TOKENIZER} and {WEIGHTS} (or its shards) here")
     # Size and time stand in for the content, since hashing gigabytes would hold up every command.
     stamps = [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, [folder / TOKENIZER, *weights])]
     name = folder.resolve().name
-    return FolderModel(
-        name if "flan" in name.casefold() else f"flan-t5/{name}", digest(config, stamps), folder
-    )
+    return FolderModel(name if "flan" in name.casefold() else f"flan-t5/{name}", digest(config, stamps), folder)
 
 
 def weight_files(folder: Path) -> list[Path]:

@@ -56,9 +56,7 @@ class OpenAIChat(HttpBackend):
         text, finish = finished(text_of(message.get("content")), reason, _FINISHES)
         if refusal := message.get("refusal"):
             text, finish = str(refusal), "refused"
-        return Completion(
-            text, finish, _usage(body.get("usage")), body.get("model"), body.get("service_tier")
-        )
+        return Completion(text, finish, _usage(body.get("usage")), body.get("model"), body.get("service_tier"))
 
     async def exchange(self, request: Request) -> Completion | Fault:
         sent_both = len(self._caps) == 2

@@ -2,10 +2,26 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from trueup.domain.reports.base import Report
 
 
 class InputError(ValueError):
     """Bad input or usage. The message names the file, the row and the cause."""
+
+
+class StorageError(Exception):
+    """The ledger or an output file could not be read or written: a full disk, a lost connection."""
+
+
+class InterruptedRun(KeyboardInterrupt):
+    """An interrupt that arrived during a run, with the report of what had been done."""
+
+    def __init__(self, report: "Report") -> None:
+        super().__init__()
+        self.report = report
 
 
 def shown(value: object, limit: int = 60) -> str:
@@ -20,6 +36,6 @@ def listed(values: Iterable[object], limit: int = 12) -> str:
     return ", ".join(items[:limit]) + rest
 
 
-def suggestion(word: str, choices: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(choices), n=1)
+def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str:
+    close = difflib.get_close_matches(word, list(choices), n=1, cutoff=cutoff)
     return f" Did you mean {close[0]!r}?" if close else ""

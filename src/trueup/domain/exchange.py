@@ -7,8 +7,11 @@ from typing import Any, Literal, TypeAlias, TypeVar
 Style = Literal["chat", "question", "case", "replay"]
 """What a backend takes: a chat prompt, one short question, a case as JSON, or the key of a recording."""
 
+RECORDED = "recorded verdict: "
+"""Starts a replayed reply that is a verdict and its reason as a JSON list, not the judge's own words."""
+
 Finish = Literal["stop", "length", "refused", "too_long", "error"]
-"""How a reply ended. Only `stop` can hold a verdict, and an `error` is never reused."""
+"""How a reply ended. Only `stop` can hold a verdict. An `error` or `too_long` is never reused."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +40,12 @@ class Reply:
     """None when the price is unknown."""
 
 
+def total_usd(prices: Sequence[float | None]) -> float | None:
+    """Unknown if any part is."""
+    known = [price for price in prices if price is not None]
+    return sum(known) if len(known) == len(prices) else None
+
+
 @dataclass(frozen=True, slots=True)
 class Draw:
     """Which of several answers to one request is meant. A draw that the ledger holds is not asked again."""
@@ -56,6 +65,8 @@ class Call:
     case: str
     request: Request
     draw: Draw = FIRST_DRAW
+    stage: str | None = None
+    """Says where the money went. It does not make the call a different one."""
 
 
 _Outcome = TypeVar("_Outcome")

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-Cause = Literal[
-    "refused", "cut_off", "too_long", "unreadable", "off_scale", "conflicting", "error", "not_recorded"
-]
+Cause = Literal["refused", "cut_off", "too_long", "unreadable", "off_scale", "conflicting", "error", "not_recorded"]
 
 CAUSES: Mapping[str, str] = {
     "refused": "the judge refused",

@@ -104,6 +104,9 @@ class Rubric(Model):
                 raise ValueError(f"parse.map gives {answer!r}, which is not {self.answers.describe()}")
         return self
 
+    def changed(self, **settings: object) -> Self:
+        return self.checked(self.model_dump(exclude_defaults=True) | settings, self.name)
+
     @cached_property
     def version(self) -> str:
         """A hash of the content. Defaults are left out, so that new settings keep old versions."""

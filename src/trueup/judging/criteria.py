@@ -21,9 +21,7 @@ def read_criteria(reply: Reply, rubric: Rubric) -> Judgment:
         return read_reply(reply, Scale())  # A program may apply the criteria itself.
     answers = {}
     for name, values in given.items():
-        verdicts = [
-            v for value in values for v in (value.every("verdict") if isinstance(value, Object) else [value])
-        ]
+        verdicts = [v for value in values for v in (value.every("verdict") if isinstance(value, Object) else [value])]
         answers[name] = judgment_of(verdicts, reason_in(values), Scale())
     return all_criteria(answers)
 
@@ -36,7 +34,5 @@ def all_criteria(answers: Mapping[str, Judgment]) -> Judgment:
         if answer.cause and not failed:
             return no_verdict(answer.cause, f"{name}: {answer.reason or 'not answered'}")
     scores = [answer.score for answer in answers.values() if answer.score is not None]
-    reason = " ".join(
-        f"{name}: {answer.reason or answer.verdict}" for name, answer in (failed or answers).items()
-    )
+    reason = " ".join(f"{name}: {answer.reason or answer.verdict}" for name, answer in (failed or answers).items())
     return Judgment(FAIL if failed else PASS, reason=reason, score=min(scores, default=None), detail=detail)

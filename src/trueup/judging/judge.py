@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 
 from trueup.domain.case import Case
 from trueup.domain.errors import InputError
-from trueup.domain.exchange import FIRST_DRAW, Call, Draw, Plan, Reply, Request, Style
+from trueup.domain.exchange import FIRST_DRAW, RECORDED, Call, Draw, Plan, Reply, Request, Style, total_usd
 from trueup.domain.judgment import Judgment, no_verdict
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
 from trueup.judging.criteria import read_criteria
-from trueup.judging.parsing import read_reply
+from trueup.judging.parsing import judgment_of, read_reply, unfinished
 from trueup.judging.prompts import chat_request
 from trueup.judging.questions import questions, read_answers, require_askable
 from trueup.judging.view import visible
@@ -39,6 +39,7 @@ class Judge(ABC):
     fingerprint: str
     deterministic: bool = False
     most_trials: int | None = None
+    case_ids: frozenset[str] | None = None
 
     @abstractmethod
     def require(self, rubric: Rubric | None) -> None:
@@ -58,26 +59,16 @@ class SingleJudge(Judge):
         if self.style not in ("chat", "question"):
             return
         if rubric is None or not (rubric.text.strip() or rubric.criteria):
-            raise InputError(
-                f"the judge {self.name!r} needs a rubric that says what to look for: --rubric FILE"
-            )
+            raise InputError(f"the judge {self.name!r} needs a rubric that says what to look for: --rubric FILE")
         if self.style == "question":
             require_askable(rubric)
 
     def plan(self, task: Task) -> Plan[Judgment]:
         draw = Draw(1, task.draw.series) if self.deterministic else task.draw
-        replies = yield [
-            Call(self.fingerprint, task.case.id, request, draw) for request in self.requests(task)
-        ]
-        judgment = self._read(replies, task)
-        verdict = judgment.verdict
-        # A recorded verdict names the case's own side; a reply names the side as it was shown.
-        recorded = self.style == "replay" and not (task.rubric and task.rubric.parse)
-        if task.order == "ba" and verdict and not recorded:
-            verdict = _OTHER_SIDE.get(verdict, verdict)
-        costs = [reply.usd for reply in replies if reply.usd is not None]
-        usd = sum(costs) if len(costs) == len(replies) else None
-        return replace(judgment, verdict=verdict, model=replies[0].model, usd=usd)
+        stage = task.case.text("stage")
+        replies = yield [Call(self.fingerprint, task.case.id, request, draw, stage) for request in self.requests(task)]
+        usd = total_usd([reply.usd for reply in replies])
+        return replace(self._judgment(replies, task), model=replies[0].model, usd=usd)
 
     def requests(self, task: Task) -> list[Request]:
         rubric = task.rubric
@@ -89,6 +80,16 @@ class SingleJudge(Judge):
             told = {"rubric": rubric.wording} if rubric and rubric.wording else {}
             return [Request(json.dumps(view | told, ensure_ascii=False))]
         return questions(rubric, view) if self.style == "question" else [chat_request(rubric, view)]
+
+    def _judgment(self, replies: Sequence[Reply], task: Task) -> Judgment:
+        if self.style == "replay" and replies[0].text.startswith(RECORDED):
+            # It names the case's own side already, whereas a reply names the side as it was shown.
+            answer, reason = json.loads(replies[0].text.removeprefix(RECORDED))
+            parse = task.rubric.parse if task.rubric and task.scale.read(answer) is None else None
+            return unfinished(replies[0]) or judgment_of([answer], reason, task.scale, parse)
+        judgment = self._read(replies, task)
+        swapped = task.order == "ba" and judgment.verdict in _OTHER_SIDE
+        return replace(judgment, verdict=_OTHER_SIDE[str(judgment.verdict)]) if swapped else judgment
 
     def _read(self, replies: Sequence[Reply], task: Task) -> Judgment:
         rubric, reply = task.rubric, replies[0]

@@ -41,27 +41,21 @@ def read_reply(reply: Reply, scale: Scale, parse: Parse | None = None) -> Judgme
     return judgment_of(answers, reason_in(found) or text.strip() or None, scale, parse)
 
 
-def judgment_of(
-    answers: Sequence[Any], reason: str | None, scale: Scale, parse: Parse | None = None
-) -> Judgment:
+def judgment_of(answers: Sequence[Any], reason: str | None, scale: Scale, parse: Parse | None = None) -> Judgment:
     """Every answer found in one reply must be on the scale, and they must all agree."""
     words = [answer if isinstance(answer, str) else json.dumps(answer) for answer in answers]
     verdicts = {_verdict(word, scale, parse) for word in words}
     if len(verdicts) > 1:
         return no_verdict("conflicting", reason)
     if not verdicts or (verdict := verdicts.pop()) is None:
-        return no_verdict(
-            "off_scale" if {folded(word) for word in words} - UNDECIDED else "unreadable", reason
-        )
+        return no_verdict("off_scale" if {folded(word) for word in words} - UNDECIDED else "unreadable", reason)
     scored = scale.kind == "ordinal" or (parse is not None and parse.threshold is not None)
     score = number(verdict if scale.kind == "ordinal" else words[0]) if scored else None
     return Judgment(verdict, reason=reason, score=score)
 
 
 def reason_in(found: Sequence[Any]) -> str | None:
-    reasons = (
-        r for item in found if isinstance(item, Object) for key in _REASON_KEYS for r in item.every(key)
-    )
+    reasons = (r for item in found if isinstance(item, Object) for key in _REASON_KEYS for r in item.every(key))
     return next((reason for reason in reasons if isinstance(reason, str)), None)
 
 

@@ -59,9 +59,7 @@ def at_path(document: Any, path: str) -> list[Any]:
 
 def _step(value: Any, index: str, key: str) -> list[Any]:
     if index:
-        return (
-            [value[int(index)]] if isinstance(value, list) and -len(value) <= int(index) < len(value) else []
-        )
+        return [value[int(index)]] if isinstance(value, list) and -len(value) <= int(index) < len(value) else []
     return value.every(key) if isinstance(value, Object) else []
 
 

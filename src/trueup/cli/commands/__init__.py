@@ -1,1 +1,1 @@
-"""One module a command. Each names its help `GROUP` and defines `command`."""
+"""One module a command. Each defines `command`: a function, or a Typer of subcommands."""

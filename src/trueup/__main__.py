@@ -1,0 +1,3 @@
+from trueup.cli.app import main
+
+main()

@@ -1,0 +1,55 @@
+"""How an estimate and a bar become a state."""
+
+import math
+
+from trueup.domain.reports.base import Check, State
+from trueup.domain.settings import Bar
+from trueup.stats.estimate import Estimate
+
+# An estimate that equals its bar must not miss it by a rounding error.
+TOLERANCE = 1e-9
+_MOST_GROWTH = 100
+
+
+def measured(state: State, estimate: Estimate, bar: Bar, next_step: str | None = None) -> Check:
+    low, high = estimate.bounds()
+    return Check(
+        state=state,
+        value=estimate.value,
+        low=low,
+        high=high,
+        n=estimate.n,
+        bar=bar.target,
+        floor=bar.floor,
+        next=next_step,
+    )
+
+
+def unmeasured(bar: Bar, next_step: str | None) -> Check:
+    return Check(state="unmeasured", bar=bar.target, floor=bar.floor, next=next_step)
+
+
+def at_least(estimate: Estimate, bar: Bar, alpha: float, *, needs: str, mend: str, rows: int | None = None) -> Check:
+    """`needs` holds `{}` for how many more rows would settle it; `rows` is how many there are now."""
+    return _decide(estimate, bar, alpha, 1, needs, mend, rows or estimate.n)
+
+
+def at_most(estimate: Estimate, bar: Bar, alpha: float, *, needs: str, mend: str, rows: int | None = None) -> Check:
+    return _decide(estimate, bar, alpha, -1, needs, mend, rows or estimate.n)
+
+
+def _decide(estimate: Estimate, bar: Bar, alpha: float, sign: int, needs: str, mend: str, rows: int) -> Check:
+    def clears(growth: float) -> bool:
+        return bar.floor is None or sign * (estimate.bounds(alpha, growth)[sign < 0] - bar.floor) >= 0
+
+    if sign * (estimate.value - bar.target) < -TOLERANCE:
+        return measured("fail", estimate, bar, mend)
+    if clears(1):
+        return measured("pass", estimate, bar)
+    if not clears(_MOST_GROWTH):
+        return measured("unmeasured", estimate, bar, "the estimate lies on the floor: " + mend)
+    too_few, enough = 1.0, float(_MOST_GROWTH)
+    for _ in range(8):
+        middle = math.sqrt(too_few * enough)
+        too_few, enough = (too_few, middle) if clears(middle) else (middle, enough)
+    return measured("unmeasured", estimate, bar, needs.format(math.ceil(rows * (enough - 1))))

@@ -1,0 +1,34 @@
+"""The six checks that say whether a judge is ready to act alone."""
+
+from trueup.checks.decided_rows import decided_labels, decided_rows, lacking
+from trueup.checks.deciding import unmeasured
+from trueup.checks.false_fail import false_fail
+from trueup.checks.kappa import kappa
+from trueup.checks.length_bias import length_bias
+from trueup.checks.outcomes import Outcomes
+from trueup.checks.position_bias import position_bias
+from trueup.checks.self_consistency import self_consistency
+from trueup.checks.self_preference import self_preference
+from trueup.checks.truth import NONE
+from trueup.domain.reports.base import Check
+from trueup.domain.settings import Settings
+from trueup.stats.estimate import ALPHA
+
+
+def readiness(outcomes: Outcomes, settings: Settings, alpha: float = ALPHA) -> dict[str, Check]:
+    """Empty when no case has a label. `alpha` is the chance that each deciding bound may miss."""
+    truth, bars = outcomes.truth, settings.bars
+    if (truth.label == NONE).all():
+        return {}
+    others = {"kappa": kappa}
+    if truth.scale.kind == "pairwise":
+        others["position_bias"] = position_bias
+    elif truth.scale.can_fail:
+        others["false_fail"] = false_fail
+    others |= {"self_consistency": self_consistency, "length_bias": length_bias}
+    checks = {"decided_rows": decided_rows(outcomes, bars["decided_rows"])}
+    if lacking(decided_labels(outcomes), truth, bars["decided_rows"]):
+        return checks | {name: unmeasured(bars[name], "too few decided rows") for name in (*others, "self_preference")}
+    checks |= {name: check(outcomes, bars[name], alpha) for name, check in others.items()}
+    waiver = settings.waive.get("self_preference")
+    return checks | {"self_preference": self_preference(outcomes, bars["self_preference"], alpha, waiver)}

@@ -1,0 +1,58 @@
+"""From lined-up outcomes to results, ranked against each other."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from trueup.checks.figures import confusion_counts, figures, without_verdict
+from trueup.checks.kappa import kappa_estimate
+from trueup.checks.outcomes import Outcomes, Subject
+from trueup.checks.readiness import readiness
+from trueup.domain.reports.base import worst
+from trueup.domain.reports.calibration import Result
+from trueup.domain.settings import Settings
+from trueup.stats.estimate import ALPHA
+
+
+def results(lined: Mapping[Subject, Outcomes], settings: Settings, alpha: float = ALPHA) -> list[Result]:
+    measured = {subject: result(subject, outcomes, settings, alpha) for subject, outcomes in lined.items()}
+    for stage in {subject.stage for subject in lined}:
+        ranked = [s for s in lined if s.stage == stage and _has_kappa(measured[s])]
+        if len(ranked) > 1:
+            _rank([(measured[s], lined[s]) for s in ranked], settings.bars["decided_rows"].target)
+    return list(measured.values())
+
+
+def result(subject: Subject, outcomes: Outcomes, settings: Settings, alpha: float = ALPHA) -> Result:
+    checks = readiness(outcomes, settings, alpha)
+    return Result(
+        **subject._asdict(),
+        state=worst(check.state for check in checks.values()),
+        no_verdict=without_verdict(outcomes),
+        checks=checks,
+        figures=figures(outcomes),
+        scale=outcomes.truth.scale.kind,
+        cases=len(outcomes.truth.corpus),
+        judged=int(outcomes.asked.sum()),
+        confusion=confusion_counts(outcomes),
+        causes=dict(sorted(outcomes.rows["cause"].drop_nulls().value_counts().iter_rows())),
+        models=sorted(outcomes.rows["model"].drop_nulls().unique()),
+    )
+
+
+def _has_kappa(measured: Result) -> bool:
+    return "kappa" in measured.checks and measured.checks["kappa"].value is not None
+
+
+def _rank(rivals: list[tuple[Result, Outcomes]], fewest: float) -> None:
+    """By kappa on the cases that all were asked, since other cases may be easier or harder."""
+    common = np.logical_and.reduce([outcomes.asked for _, outcomes in rivals])
+    if common.sum() < fewest:
+        return
+    kappas = [kappa_estimate(replace(o, rows=o.rows.filter(common[o.case]))) for _, o in rivals]
+    values = [estimate.value for estimate in kappas if estimate]
+    for (measured, _), estimate in zip(rivals, kappas, strict=True):
+        if estimate:
+            measured.rank = 1 + sum(value > estimate.value for value in values)
+            measured.figures |= {"common_kappa": estimate.value, "common_cases": int(common.sum())}

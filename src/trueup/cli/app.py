@@ -1,0 +1,60 @@
+"""Puts the commands together, and turns faults into one message and an exit code."""
+
+import gc
+import io
+import pkgutil
+import signal
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+import trueup
+from trueup.cli import commands
+
+GROUPS = {
+    "Start": ("demo", "init", "judge", "label", "calibrate", "report", "serve"),
+    "Improve": ("lint", "probe", "compare", "improve", "anchor", "skill"),
+    "Enforce": ("attempts", "capture", "repeat", "gate", "status", "disarm", "watch", "certificate"),
+    "More": ("score", "pass-rate", "spend", "member"),
+}
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+    app.callback()(_top)
+    modules = {module.name for module in pkgutil.iter_modules(commands.__path__)}
+    for group, names in GROUPS.items():
+        for name in names:
+            if (module := name.replace("-", "_")) in modules:
+                command = import_module(f"{commands.__name__}.{module}").command
+                if isinstance(command, typer.Typer):
+                    app.add_typer(command, name=name, rich_help_panel=group)
+                else:
+                    app.command(name, rich_help_panel=group)(command)
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"trueup {trueup.__version__}")
+        raise typer.Exit
+
+
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Can this LLM judge, with this rubric, be trusted to act alone?"""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # How CI cancels a job.
+    # Imports and calls make many objects and few cycles; the default pace spends a tenth of the CPU looking.
+    gc.set_threshold(100_000, 20, 100)
+    build_app()(prog_name="trueup")

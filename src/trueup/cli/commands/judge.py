@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import trueup
+from trueup.cli import options
+from trueup.cli.output import deliver
+from trueup.cli.watching import Watcher
+
+if TYPE_CHECKING:
+    from trueup.domain.reports.base import Report
+
+
+def command(
+    cases: options.Cases,
+    rubric: options.Rubrics = None,
+    judge: options.Judges = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the verdict table here.")] = None,
+    trials: Annotated[int, typer.Option(metavar="N", help="How often each case is judged.")] = 1,
+    budget: options.Budget = None,
+    concurrency: options.Concurrency = None,
+    fresh: options.Fresh = False,
+    dry_run: options.DryRun = False,
+    columns: options.Columns = None,
+    where: options.Where = None,
+    format: options.Format = options.OutputFormat.text,
+    as_json: options.Json = False,
+) -> None:
+    """Grade cases into a verdict table."""
+
+    def job(watcher: Watcher) -> "Report":
+        named, kept = options.column_map(columns), options.row_filter(where)
+        if dry_run:
+            return trueup.estimate(
+                cases, rubric, judge, trials=trials, full=True, fresh=fresh, columns=named, where=kept
+            )
+        return trueup.judge(
+            cases,
+            rubric,
+            judge,
+            out=out,
+            trials=trials,
+            fresh=fresh,
+            budget=budget,
+            concurrency=concurrency,
+            columns=named,
+            where=kept,
+            confirm=watcher.confirm,
+            on_progress=watcher.progress,
+        )
+
+    deliver(job, format, as_json)

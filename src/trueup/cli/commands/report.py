@@ -1,0 +1,29 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import trueup
+from trueup.cli import options
+from trueup.cli.output import deliver
+from trueup.cli.watching import Watcher
+
+if TYPE_CHECKING:
+    from trueup.domain.reports.base import Report
+
+
+def command(
+    run: Annotated[str | None, typer.Argument(help="A run's id, or the start of it. The latest by default.")] = None,
+    errors: Annotated[bool, typer.Option("--errors", help="List the cases where judge and label differ.")] = False,
+    list_runs: Annotated[bool, typer.Option("--list", help="List the latest runs.")] = False,
+    where: options.Where = None,
+    format: options.Format = options.OutputFormat.text,
+    as_json: options.Json = False,
+) -> None:
+    """Show a past run, or where its judge was wrong."""
+
+    def job(_: Watcher) -> "Report":
+        if list_runs:
+            return trueup.list_runs()
+        return (trueup.errors if errors else trueup.report)(run, where=options.row_filter(where))
+
+    deliver(job, format, as_json)

@@ -1,0 +1,54 @@
+"""Runs a command's job, prints its report and exits with its code."""
+
+import contextlib
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NoReturn
+
+import typer
+
+import trueup
+from trueup.cli.options import OutputFormat
+from trueup.cli.watching import Watcher
+from trueup.domain.errors import InputError, InterruptedRun, StorageError
+
+if TYPE_CHECKING:
+    from trueup.domain.reports.base import Report
+
+_EXIT_BAD_INPUT, _EXIT_CUT_SHORT = 2, 4
+
+
+def deliver(
+    job: Callable[[Watcher], "Report"], format: OutputFormat, as_json: bool, *, only_informs: bool = False
+) -> NoReturn:
+    """A command that `only_informs` exits 0 whatever its report's state, unless it was cut short."""
+    try:
+        # A user's own judge may print, and standard output is for the report alone.
+        with contextlib.redirect_stdout(sys.stderr), Watcher() as watcher:
+            report = job(watcher)
+    except InterruptedRun as interrupt:
+        report = interrupt.report
+    except KeyboardInterrupt:
+        fail("interrupted. The same command resumes it.", _EXIT_CUT_SHORT)
+    except StorageError as error:
+        fail(f"{error}. What was saved is kept, and the same command resumes it.", _EXIT_CUT_SHORT)
+    except InputError as error:
+        fail(str(error), _EXIT_BAD_INPUT)
+    if as_json or format is not OutputFormat.text:
+        sys.stdout.write(trueup.format_report(report, "json" if as_json else format.value))
+        if report.stopped:
+            _complain(f"cut short: {report.stopped}")
+    else:
+        trueup.show(report)
+    raise typer.Exit(0 if only_informs and not report.stopped else report.exit_code)
+
+
+def fail(message: str, code: int) -> NoReturn:
+    _complain(message)
+    raise typer.Exit(code)
+
+
+def _complain(message: str) -> None:
+    from trueup.render.document import printable
+
+    print(f"trueup: {printable(message)}", file=sys.stderr)

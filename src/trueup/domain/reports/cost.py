@@ -1,0 +1,24 @@
+"""What a run would cost, before any call is made."""
+
+from pydantic import Field
+
+from trueup.domain.reports.base import Part, Report
+
+
+class Cost(Part):
+    """For a run that does not stop early."""
+
+    judge: str
+    calls: int = 0
+    reused: int = 0
+    usd: float | None = 0.0
+    most_usd: float | None = 0.0
+    """If every reply used all the tokens that it may."""
+
+
+class CostReport(Report):
+    kind: str = "cost"
+    estimates: list[Cost] = Field(default_factory=list)
+
+
+REPORT = CostReport

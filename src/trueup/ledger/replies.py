@@ -1,0 +1,53 @@
+"""Replies, saved as they arrive and found again by what was asked."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from sqlalchemy import bindparam, select
+
+from trueup.domain.digest import digest
+from trueup.domain.exchange import Call, Reply
+from trueup.ledger.database import Ledger, now
+from trueup.ledger.schema.judging import replies
+
+_FIELDS = [field.name for field in fields(Reply)]
+_KEYS_AT_ONCE = 500
+# These say more of the moment than of the judge: a server may be mended, or given a larger context.
+_ASKED_AGAIN = ("error", "too_long")
+_FIND = (
+    select(replies.c.key, replies.c.run, *(replies.c[name] for name in _FIELDS))
+    .where(replies.c.key.in_(bindparam("keys", expanding=True)), replies.c.finish.not_in(_ASKED_AGAIN))
+    .order_by(replies.c.id)
+)
+
+
+class Saved(NamedTuple):
+    run: str
+    reply: Reply
+
+
+def key_of(call: Call) -> str:
+    request, draw = call.request, call.draw
+    asked = request.system, request.user, request.schema, request.choices
+    return digest(call.backend, call.case, asked, draw.series, draw.trial)
+
+
+def find(ledger: Ledger, keys: Sequence[str]) -> list[Saved | None]:
+    """The first reply to each key, among those that can be reused."""
+    found: dict[str, Saved] = {}
+    with ledger.reading() as connection:
+        for start in range(0, len(keys), _KEYS_AT_ONCE):
+            for key, run, *values in connection.execute(_FIND, {"keys": keys[start : start + _KEYS_AT_ONCE]}):
+                found.setdefault(key, Saved(run, Reply(*values)))
+    return [found.get(key) for key in keys]
+
+
+def row(key: str, run: str, judge: str, stage: str | None, reply: Reply) -> dict[str, Any]:
+    values = {name: getattr(reply, name) for name in _FIELDS}
+    return {"key": key, "run": run, "time": now(), "judge": judge, "stage": stage, **values}
+
+
+def save(ledger: Ledger, rows: list[dict[str, Any]]) -> None:
+    with ledger.writing() as connection:
+        connection.execute(replies.insert(), rows)

@@ -1,0 +1,111 @@
+"""Recorded verdicts, as the same table that live judgments make."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from trueup.domain import judgment_table
+from trueup.domain.errors import InputError, listed, shown
+from trueup.domain.judgment import CAUSES
+from trueup.domain.scale import FAIL, PASS, UNDECIDED, Scale, folded, number
+from trueup.read.cases import require_unique
+from trueup.read.cells import ROW
+from trueup.read.table import Table
+
+UNNAMED_JUDGE = "recorded"
+
+
+@dataclass(frozen=True)
+class Recorded:
+    judgments: pl.DataFrame
+    unmatched: pl.Series
+    """The id of each verdict that matches no case."""
+
+
+def keyed(verdicts: Table) -> Table:
+    """The table with every column of a judgment's key, each key standing once."""
+    if "id" not in verdicts:
+        raise verdicts.missing("id")
+    frame = verdicts.frame.with_columns(
+        pl.col("id").str.strip_chars().fill_null(""),
+        verdicts.names("judge").fill_null(UNNAMED_JUDGE),
+        verdicts.names("variant"),
+        verdicts.names("criterion"),
+        verdicts.converted("trial", _trial, pl.Int32).fill_null(1),
+        verdicts.converted("order", _order, pl.String),
+    )
+    table = verdicts.using(frame)
+    varying = [name for name in judgment_table.KEY if name == "id" or frame[name].n_unique() > 1]
+    require_unique(table, varying, ". Tell its verdicts apart with a judge, variant, trial or order column.")
+    return table
+
+
+def read_recorded(verdicts: Table, ids: pl.Series, scale: Scale, threshold: float | None = None) -> Recorded:
+    """`threshold` turns scores into pass and fail, for a table without verdicts."""
+    table = keyed(verdicts)
+    matched = table.frame["id"].is_in(ids.implode())
+    if not matched.all():
+        table = keyed(verdicts.using(verdicts.frame.with_columns(_respelled(table.frame["id"], ids))))
+        matched = table.frame["id"].is_in(ids.implode())
+    if not matched.any():
+        raise InputError(
+            f"{table.source}: no id matches a case. Its ids look like {shown(table.frame['id'][0])}, "
+            f"and the cases' like {shown(ids[0])}."
+        )
+    unmatched = table.frame["id"].filter(~matched)
+    table = table.using(table.frame.filter(matched))
+    return Recorded(judgment_table.completed(table.frame.with_columns(_answers(table, scale, threshold))), unmatched)
+
+
+def answer_column(table: Table) -> str:
+    columns = [name for name in ("verdict", "score") if name in table]
+    if not columns:
+        raise table.missing("verdict")
+    return next((name for name in columns if table.spellings(name)), columns[0])
+
+
+def _answers(table: Table, scale: Scale, threshold: float | None) -> list[pl.Series]:
+    column = answer_column(table)
+
+    def verdict(text: str) -> str | None:
+        if threshold is not None and (value := number(text)) is not None:
+            return PASS if value >= threshold else FAIL
+        if (answer := scale.read(text)) is None and column == "score" and scale.kind == "binary" and number(text):
+            raise ValueError("is not pass or fail. Give a rubric with `parse: {threshold: LOWEST_PASS}`.")
+        return answer
+
+    verdicts = table.converted(column, verdict, pl.String).alias("verdict")
+    written = table.converted(column, lambda text: folded(text) not in UNDECIDED, pl.Boolean).fill_null(False)
+    if written.any() and verdicts.null_count() == len(verdicts):
+        found = listed(map(shown, table.spellings(column)), 4)
+        raise table.fault(table.frame[ROW].filter(written)[0], f"no {column} is {scale.describe()}: {found}")
+    stated = table.converted("cause", lambda text: text if text in CAUSES else None, pl.String)
+    lack = pl.when(written).then(pl.lit("off_scale")).otherwise(stated.fill_null("not_recorded"))
+    return [
+        verdicts,
+        pl.select(cause=pl.when(verdicts.is_null()).then(lack)).to_series(),
+        table.converted(column if scale.kind == "ordinal" else "score", number, pl.Float64).alias("score"),
+        table.converted("usd", number, pl.Float64),
+    ]
+
+
+def _respelled(given: pl.Series, ids: pl.Series) -> pl.Series:
+    """Ids that match a case only but for letter case take the case's spelling, unless that is ambiguous."""
+    lowered = ids.str.to_lowercase()
+    if lowered.n_unique() < len(ids):
+        return given
+    respelled = given.str.to_lowercase().replace_strict(lowered, ids, default=None, return_dtype=pl.String)
+    return respelled.zip_with(respelled.is_not_null(), given)
+
+
+def _trial(text: str) -> int | None:
+    value = number(text)
+    if text.strip() and not (value is not None and value.is_integer() and 0 <= value < 1_000_000):
+        raise ValueError("is not a trial number such as 1 or 2")
+    return None if value is None else int(value)
+
+
+def _order(text: str) -> str | None:
+    if (word := folded(text)) not in ("", "ab", "ba", "shuffled"):
+        raise ValueError("is not ab or ba")
+    return word or None

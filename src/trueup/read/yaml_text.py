@@ -1,0 +1,60 @@
+"""YAML whose scalars stay text, and whose repeated keys are faults."""
+
+from typing import Any
+
+import yaml
+
+from trueup.domain.errors import InputError
+
+_KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
+
+MOST_DEPTH = 100
+# Aliases can make a tiny file stand for a vast document.
+MOST_EXPANSION = 1000
+
+
+class _Loader(yaml.CSafeLoader):
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag in _KEPT_TAGS]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.tag not in _KEPT_TAGS:
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(None, None, f"{key.value!r} is given twice", key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def load(text: str, source: str, first_line: int) -> Any:
+    try:
+        _require_modest(text)
+        documents = [item for item in yaml.load_all(text, _Loader) if item is not None]
+    except yaml.MarkedYAMLError as error:
+        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
+        raise InputError(f"{source}, line {line}: not valid YAML: {error.problem}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
+    return documents[0] if len(documents) == 1 else documents or None
+
+
+def _require_modest(text: str) -> None:
+    """Counts nodes from the event stream, before anything is built."""
+    sizes: dict[str | None, int] = {}
+    opened: list[tuple[str | None, int]] = []
+    nodes = 0
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, nodes))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = opened.pop()
+            sizes[anchor] = nodes - start
+        elif isinstance(event, yaml.AliasEvent):
+            circular = any(anchor == event.anchor for anchor, _ in opened)
+            nodes += MOST_EXPANSION * len(text) if circular else sizes.get(event.anchor, 0)
+        nodes += 1
+        if len(opened) > MOST_DEPTH or nodes > MOST_EXPANSION * len(text) + 10:
+            raise yaml.MarkedYAMLError(None, None, "nested or aliased too deeply", event.start_mark)  # type: ignore[arg-type]

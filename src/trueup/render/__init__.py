@@ -1,0 +1,32 @@
+"""Reports as text, Markdown or JSON. A view makes a document of a report, and a writer prints any document."""
+
+from importlib import import_module
+
+from trueup.domain.errors import InputError
+from trueup.domain.reports.base import Report
+from trueup.render.document import Document
+from trueup.render.footer import footer
+
+_WRITERS = {"text": "terminal", "markdown": "markdown"}
+FORMATS = (*_WRITERS, "json")
+
+
+def document(report: Report) -> Document:
+    return [*import_module(f"trueup.render.views.{report.kind}").view(report), *footer(report)]
+
+
+def format_report(report: Report, format: str = "text") -> str:
+    """The report in one of `FORMATS`."""
+    if format == "json":
+        return report.model_dump_json(indent=2) + "\n"
+    if format not in _WRITERS:
+        raise InputError(f"there is no format {format!r}: use {', '.join(FORMATS)}")
+    written: str = import_module(f"trueup.render.{_WRITERS[format]}").write(document(report))
+    return written
+
+
+def show(report: Report) -> None:
+    """Print the report, in colour on a terminal or in a notebook."""
+    from trueup.render import terminal
+
+    terminal.show(document(report))

@@ -1,0 +1,64 @@
+"""A document for a terminal."""
+
+import io
+from collections.abc import Iterator
+
+from rich import table as rich_table
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from trueup.render.document import Block, Cell, Command, Document, Heading, Table, Words, printable, words
+
+_STYLES = {"plain": "", "good": "green", "bad": "red", "unsure": "yellow", "quiet": "dim", "strong": "bold"}
+_WIDTH_IN_A_FILE = 160
+
+
+def show(document: Document) -> None:
+    console = Console()
+    if console.is_terminal or console.is_jupyter:
+        _print(document, console)
+    else:
+        print(write(document), end="")
+
+
+def write(document: Document) -> str:
+    written = io.StringIO()
+    _print(document, Console(file=written, width=_WIDTH_IN_A_FILE, color_system=None, force_jupyter=False))
+    return "".join(line.rstrip() + "\n" for line in written.getvalue().splitlines())
+
+
+def _print(document: Document, console: Console) -> None:
+    with console:  # One write, and one output cell in a notebook.
+        for before, block in zip([None, *document], document, strict=False):
+            runs_on = type(before) is type(block) and not isinstance(block, Table | Heading)
+            if before and not runs_on:
+                console.print()
+            for part in _parts(block):
+                console.print(part, soft_wrap=isinstance(part, Text) and not console.is_terminal)
+
+
+def _text(cell: Cell) -> Text:
+    return Text(printable(words(cell).text), _STYLES[words(cell).tone])
+
+
+def _parts(block: Block) -> Iterator[RenderableType]:
+    match block:
+        case Words():
+            yield _text(block)
+        case Heading(text, badge):
+            title = _text(Words(text, "strong"))
+            yield Text.assemble(title, "    ", _text(badge), style="bold") if badge else title
+        case Command(purpose, line):
+            yield Text.assemble(f"{purpose}: ", (printable(line), "cyan"))
+        case Table(rows, header, show_header):
+            grid = rich_table.Table(box=None, show_header=show_header, header_style="dim", pad_edge=False)
+            for name in header:
+                grid.add_column(_text(name), overflow="fold")
+            for row in rows:
+                grid.add_row(*map(_text, row))
+            yield Padding.indent(grid, 2)
+        case _:
+            if block.title:
+                yield _text(Words(f"  {block.title}", "quiet"))
+            yield _text("    " + block.text.replace("\n", "\n    "))

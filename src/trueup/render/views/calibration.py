@@ -1,0 +1,148 @@
+"""The answer first, then each check, then what to do."""
+
+from collections.abc import Mapping
+
+from trueup.domain.judgment import CAUSES
+from trueup.domain.reports.base import State
+from trueup.domain.reports.calibration import CalibrationReport, Result
+from trueup.render.checks import LOOKS, check_blocks, figure
+from trueup.render.document import Cell, Command, Document, Heading, Table, Words
+from trueup.render.numbers import UNKNOWN, counted, decimal, interval, money, percent
+
+BADGES: Mapping[State, Words] = {
+    "pass": Words("READY", "good"),
+    "fail": Words("NOT READY", "bad"),
+    "unmeasured": Words("NOT PROVEN", "unsure"),
+}
+_MOST_SHOWN_IN_FULL = 3
+
+
+def view(report: CalibrationReport) -> Document:
+    results = report.results
+    blocks: Document = []
+    if len(results) <= _MOST_SHOWN_IN_FULL:
+        blocks += [block for result in results for block in _result(result)]
+    if len(results) > 1:
+        blocks += _ranking(results)
+    if len(results) > _MOST_SHOWN_IN_FULL:
+        blocks += _in_brief(results)
+        blocks.append(Command("One in full", f"trueup report {report.run} --where judge=NAME"))
+    if any(result.figures.get("agreement") not in (None, 1) or result.no_verdict for result in results):
+        blocks.append(Command("Where judge and labels differ", f"trueup report {report.run} --errors"))
+    return blocks
+
+
+def title(result: Result) -> str:
+    return " · ".join(filter(None, (result.stage, result.rubric, result.judge)))
+
+
+def _result(result: Result) -> Document:
+    size = counted(result.cases, "case")
+    size = size if result.judged == result.cases else f"{result.judged:,} of {size}"
+    blocks: Document = [Heading(f"{title(result)} · {size}", BADGES[result.state])]
+    if result.checks:
+        blocks += check_blocks(result.checks)
+    elif result.judged or not result.partial:
+        blocks.append(Words(_NO_LABELS))
+    blocks += [Words(line) for line in (_errors(result), _no_verdicts(result), _partial(result), *result.notes) if line]
+    if (table := result.confusion) and len(table.classes) > 2:
+        rows = [[name, *map(str, counts)] for name, counts in zip(table.classes, table.counts, strict=True)]
+        blocks.append(Table(rows, ("label ↓  verdict →", *table.classes)))
+    return blocks
+
+
+_NO_LABELS = (
+    "No case has a label, so there is nothing to measure the judge against. Add a `label` column (pass or fail) "
+    "to about 60 cases, half of them bad ones, or name yours with --map label=COLUMN."
+)
+
+
+def _share(result: Result, name: str) -> str:
+    value, low, high = (result.figures.get(name + end) for end in ("", "_low", "_high"))
+    return f"{percent(value)} {interval(low, high, percent)}"
+
+
+def _errors(result: Result) -> str | None:
+    figures = result.figures
+    if figures.get("agreement") is None:
+        return None
+    parts = [f"The judge agrees with {_share(result, 'agreement')} of the labels."]
+    if figures.get("false_pass") is not None:
+        parts.append(
+            f"It passes {_share(result, 'false_pass')} of the bad work, "
+            f"which is {percent(figures['prevalence'])} of all."
+        )
+    if figures.get("chose_first") is not None:
+        parts.append(f"It picks the side shown first {_share(result, 'chose_first')} of the time.")
+    return " ".join(parts)
+
+
+def _no_verdicts(result: Result) -> str | None:
+    causes = "; ".join(f"{CAUSES[cause]} ({count:,})" for cause, count in result.causes.items())
+    return f"No verdict in {counted(sum(result.causes.values()), 'answer')}: {causes}." if causes else None
+
+
+def _partial(result: Result) -> str | None:
+    if result.partial and 0 < result.judged < result.cases:
+        return "The figures are partial: they rest on a random part of the cases. --full judges them all."
+    return None
+
+
+def _ranking(results: list[Result]) -> Document:
+    stages = list(dict.fromkeys(result.stage for result in results))
+    ordered = sorted(results, key=lambda result: (stages.index(result.stage), result.rank or len(results) + 1))
+    columns: dict[str, list[Cell]] = {
+        "#": [str(result.rank or "") for result in ordered],
+        "stage": [result.stage or "" for result in ordered],
+        "judge": [result.judge for result in ordered],
+        "rubric": [result.rubric or "" for result in ordered],
+        "cases": [f"{result.judged:,}" for result in ordered],
+        "kappa": [_kappa(result) for result in ordered],
+        "on common cases": [_common_kappa(result) for result in ordered],
+        "false fails": [_check(result, "false_fail") for result in ordered],
+        "both orders": [_check(result, "position_bias") for result in ordered],
+        "misses": [_known(percent(result.figures.get("false_pass"))) for result in ordered],
+        "repeat": [_check(result, "self_consistency") for result in ordered],
+        "per 1,000": ["" if (usd := r.figures.get("usd_per_1000")) is None else money(usd) for r in ordered],
+        "": [BADGES[result.state] for result in ordered],
+    }
+    kept = {name: cells for name, cells in columns.items() if any(cells)}
+    rows = [[cell or UNKNOWN for cell in row] for row in zip(*kept.values(), strict=True)]
+    ranked = any(result.rank for result in results)
+    return [
+        Heading("Ranked by kappa on the cases that all were asked" if ranked else "Results"),
+        Table(rows, list(kept)),
+    ]
+
+
+def _in_brief(results: list[Result]) -> Document:
+    """What the table has no room for, and must not hide."""
+    lines = []
+    for state, word in (("fail", "fails"), ("unmeasured", "is unmeasured"), ("waived", "is waived")):
+        for name, look in LOOKS.items():
+            if checks := [r.checks[name] for r in results if name in r.checks and r.checks[name].state == state]:
+                advice = {check.note if state == "waived" else check.next for check in checks}
+                step = f": {advice.pop()}" if len(advice) == 1 else ""
+                lines.append(f"{look.title} {word} for {len(checks)} of {len(results)}{step}.")
+    if not any(result.checks or result.partial for result in results):
+        lines.append(_NO_LABELS)
+    lines += dict.fromkeys(line for result in results for line in (_partial(result), *result.notes) if line)
+    return [Words(line) for line in lines]
+
+
+def _known(text: str) -> str:
+    return "" if text == UNKNOWN else text
+
+
+def _check(result: Result, name: str) -> str:
+    return _known(figure(name, result.checks[name])) if name in result.checks else ""
+
+
+def _kappa(result: Result) -> str:
+    value = _check(result, "kappa")
+    return value and f"{value} {interval(result.checks['kappa'].low, result.checks['kappa'].high)}"
+
+
+def _common_kappa(result: Result) -> str:
+    common = result.figures.get("common_cases")
+    return f"{decimal(result.figures['common_kappa'])} of {common:,.0f}" if common and common < result.judged else ""

@@ -1,0 +1,45 @@
+"""A hard cap on spend: a call's worst case is reserved before it is sent."""
+
+import asyncio
+
+from trueup.domain.errors import InputError
+
+
+class OutOfBudgetError(Exception):
+    pass
+
+
+class Budget:
+    def __init__(self, usd: float | None) -> None:
+        self.usd = usd
+        self._used = 0.0
+        """What has been spent, and what calls in flight may still spend."""
+        self._in_flight = 0
+        self._settled = asyncio.Event()
+
+    async def reserve(self, most_usd: float | None, judge: str) -> float:
+        """Waits while calls in flight may yet leave room. Returns the amount for `settle`."""
+        if self.usd is None:
+            return 0.0
+        if most_usd is None:
+            raise InputError(
+                f"the price of {judge!r} is unknown, so a budget cannot be kept. "
+                "Give the judge a `price` in trueup.toml."
+            )
+        while most_usd and self._used + most_usd > self.usd:
+            if not self._in_flight:
+                raise OutOfBudgetError(
+                    f"the budget of ${self.usd:g} does not cover another call, which may cost up to ${most_usd:.4f}"
+                )
+            self._settled.clear()
+            await self._settled.wait()
+        self._used += most_usd
+        self._in_flight += 1
+        return most_usd
+
+    def settle(self, reserved: float, spent: float | None) -> None:
+        """A call whose cost is unknown keeps its worst case."""
+        if self.usd is not None:
+            self._used += 0.0 if spent is None else spent - reserved
+            self._in_flight -= 1
+            self._settled.set()

@@ -1,0 +1,101 @@
+"""The way to one backend: its start, its throttle and its retries."""
+
+import asyncio
+import random
+from collections.abc import Awaitable, Callable
+from itertools import count
+
+from trueup.backends.base import Backend, FatalError, TransientError
+from trueup.domain.exchange import Reply, Request
+from trueup.runner.budget import Budget, OutOfBudgetError
+from trueup.runner.throttle import Throttle
+
+FIRST_BACKOFF_SECONDS = 0.5
+_LONGEST_BACKOFF = 16
+"""In first back-offs."""
+_LONGEST_WAIT_SECONDS = 120
+_ATTEMPTS = 5
+_THROTTLED_ATTEMPTS = 8
+_THROTTLED_ATTEMPTS_WHILE_OTHERS_PASS = 50
+_FAILED_CALLS_RUNNING = 3
+
+
+class UnansweredError(Exception):
+    """The call got no reply in this run. The message says why."""
+
+
+class Lane:
+    def __init__(self, name: str, backend: Backend, budget: Budget, concurrency: int | None) -> None:
+        self.name, self.backend = name, backend
+        self.throttle = Throttle(concurrency or backend.concurrency, backend.lead_call)
+        self._budget = budget
+        self._starting: asyncio.Task[None] | None = None
+        self._closed_because: str | None = None
+        self._answers = 0
+        self._failed_running = 0
+
+    async def ask(self, request: Request, save: Callable[[Reply], Awaitable[object]]) -> Reply:
+        """The call holds its place until it is saved, so that a kill loses only what is in flight."""
+        answers_before = self._answers
+        for attempt in count(1):
+            entered = await self.throttle.enter()
+            try:
+                reply = await self._attempt(request)
+                self._answers, self._failed_running = self._answers + 1, 0
+                self.throttle.answered()
+                await save(reply)
+                return reply
+            except (FatalError, OutOfBudgetError) as error:
+                self._closed_because = f"{self.name}: {error}"
+                raise UnansweredError(self._closed_because) from None
+            except TransientError as error:
+                wait = self._wait_after(error, attempt, others_pass=self._answers > answers_before)
+                if error.throttled:
+                    self.throttle.pushed_back(entered, error.retry_after or 0)
+            finally:
+                self.throttle.leave()
+            await asyncio.sleep(wait)
+        raise AssertionError("count() does not end")
+
+    async def close(self) -> None:
+        if self._starting is not None:
+            self._starting.cancel()
+            await self.backend.close()
+
+    async def _attempt(self, request: Request) -> Reply:
+        self._require_open()
+        self._starting = self._starting or asyncio.create_task(self.backend.start())
+        await self._starting
+        most_usd = None if self._budget.usd is None else self.backend.most_usd(request)
+        reserved = await self._budget.reserve(most_usd, self.name)
+        spent: float | None = 0.0
+        try:
+            self._require_open()
+            reply = await self.backend.send(request)
+            spent = reply.usd
+            return reply
+        except TransientError as error:
+            spent = None if error.billed else 0.0
+            raise
+        finally:
+            self._budget.settle(reserved, spent)
+
+    def _require_open(self) -> None:
+        if self._closed_because:
+            raise UnansweredError(self._closed_because)
+
+    def _wait_after(self, error: TransientError, attempt: int, others_pass: bool) -> float:
+        """How long to wait before the next attempt. Raises when there should be none."""
+        if (error.retry_after or 0) > _LONGEST_WAIT_SECONDS:
+            self._closed_because = f"{self.name}: told to wait {error.retry_after:.0f} seconds: {error}"
+            raise UnansweredError(self._closed_because) from None
+        throttled_attempts = _THROTTLED_ATTEMPTS_WHILE_OTHERS_PASS if others_pass else _THROTTLED_ATTEMPTS
+        if attempt >= (throttled_attempts if error.throttled else _ATTEMPTS):
+            message = f"{self.name}: no reply in {attempt} attempts: {error}"
+            # One case may upset a provider. Several running, with no answer between, mean that it is down.
+            self._failed_running += not others_pass
+            if self._failed_running >= _FAILED_CALLS_RUNNING:
+                self._closed_because = message
+            raise UnansweredError(message) from None
+        backoff = FIRST_BACKOFF_SECONDS * min(2.0 ** (attempt - 1), _LONGEST_BACKOFF) * random.uniform(0.75, 1)
+        return error.retry_after or backoff

@@ -1,0 +1,28 @@
+"""An event loop in a thread of its own, so that callers need none and may be inside one."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+Outcome = TypeVar("Outcome")
+
+
+class BackgroundLoop:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="trueup", daemon=True)
+        self._thread.start()
+
+    def wait_for(self, work: Coroutine[Any, Any, Outcome]) -> Outcome:
+        """An interrupt cancels the work, and is raised here."""
+        future = asyncio.run_coroutine_threadsafe(work, self._loop)
+        try:
+            return future.result()
+        finally:
+            future.cancel()
+
+    def close(self) -> None:
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()

@@ -1,0 +1,91 @@
+"""Cohen's kappa, plain or weighted, with bounds that hold in small and lopsided samples."""
+
+from functools import cache
+
+import numpy as np
+
+from trueup.stats.design import Codes, Design, Floats
+from trueup.stats.estimate import Estimate
+
+_DRAWS = 4000
+_DRAWS_IN_THE_TAIL = 100
+_MOST_NUMBERS_DRAWN = 8_000_000
+
+
+def plain_distance(classes: int) -> Floats:
+    return 1 - np.eye(classes)
+
+
+def quadratic_distance(scores: Floats) -> Floats:
+    gaps = np.square(scores[:, None] - scores[None, :])
+    return gaps / (gaps.max() or 1)
+
+
+def confusion(labels: Codes, verdicts: Codes, classes: int, weight: Floats | None = None) -> Floats:
+    cells = np.bincount(labels.astype(np.intp) * classes + verdicts, weight, classes**2)
+    return cells.reshape(classes, classes).astype(np.float64)
+
+
+def kappa_of(tables: Floats, distance: Floats) -> Floats:
+    """Kappa for each table on the last two axes; NaN where chance alone would agree perfectly."""
+    return _kappa((tables * distance).sum((-2, -1)), tables.sum(-1), tables.sum(-2), distance)
+
+
+def kappa(labels: Codes, verdicts: Codes, distance: Floats, design: Design | None = None) -> Estimate | None:
+    """None when the labels hold fewer than two classes: then nothing can be said of agreement.
+
+    The cells are drawn from a Dirichlet distribution, with one extra disagreement for the lower bound and
+    one extra agreement for the upper, as the Clopper-Pearson bounds do for a share.
+    """
+    design = design or Design.simple(len(labels))
+    classes = len(distance)
+    table = confusion(labels, verdicts, classes, design.weight)
+    label_totals = table.sum(1)
+    present = label_totals > 0
+    if present.sum() < 2:
+        return None
+    value = float(kappa_of(table, distance))
+    squares = confusion(labels, verdicts, classes, np.square(design.weight))
+    typical = np.divide(squares.sum(1), label_totals, out=np.zeros(classes), where=present)
+
+    label_shares, verdict_shares = label_totals / table.sum(), table.sum(0) / table.sum()
+    by_chance = float(label_shares @ distance @ verdict_shares)
+    pulls = distance - (1 - value) * ((distance @ verdict_shares)[:, None] + label_shares @ distance - by_chance)
+    one_error = by_chance / float(label_shares @ (distance > 0) @ verdict_shares)
+    clustering = design.clustering(pulls[labels, verdicts], one_error)
+
+    rows, columns = np.nonzero(table)
+    cell_weight = squares[rows, columns] / table[rows, columns]
+    rarity = np.divide(typical, label_totals, out=np.zeros(classes), where=present)
+
+    @cache
+    def bounds(alpha: float, growth: float) -> tuple[float, float]:
+        random = np.random.default_rng(0)  # The same evidence always gives the same bounds.
+        draws = min(max(_DRAWS, int(_DRAWS_IN_THE_TAIL / alpha)), _MOST_NUMBERS_DRAWN // max(len(rows), classes))
+        inflation = clustering.inflation(alpha) / growth
+        shape = table[rows, columns] / cell_weight / inflation
+        cells = random.standard_gamma(shape, (draws, len(rows))) * cell_weight
+        apart = cells @ distance[rows, columns]
+        by_label, by_verdict = cells @ np.eye(classes)[rows], cells @ np.eye(classes)[columns]
+
+        def with_one_more(odds: Floats) -> Floats:
+            row, column = np.divmod(random.choice(odds.size, draws, p=odds.ravel() / odds.sum()), classes)
+            extra = random.standard_exponential(draws) * typical[row]
+            return _kappa(
+                apart + extra * distance[row, column],
+                by_label + np.eye(classes)[row] * extra[:, None],
+                by_verdict + np.eye(classes)[column] * extra[:, None],
+                distance,
+            )
+
+        low = np.quantile(np.nan_to_num(with_one_more(distance * typical[:, None] ** 2)), alpha)
+        high = np.quantile(np.nan_to_num(with_one_more(np.diag(rarity)), nan=1.0), 1 - alpha)
+        return min(value, float(low)), max(value, float(high))
+
+    return Estimate(value, len(labels), bounds)
+
+
+def _kappa(apart: Floats, by_label: Floats, by_verdict: Floats, distance: Floats) -> Floats:
+    by_chance = ((by_label @ distance) * by_verdict).sum(-1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.asarray(1 - apart * by_label.sum(-1) / by_chance)

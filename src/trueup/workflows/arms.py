@@ -1,0 +1,96 @@
+"""What a live run puts to the test: each judge with each rubric, on the cases of each stage."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from trueup.checks.outcomes import Subject
+from trueup.domain.case import Case
+from trueup.domain.corpus import Corpus
+from trueup.domain.errors import InputError, shown
+from trueup.domain.exchange import Draw
+from trueup.domain.rubric import Rubric
+from trueup.domain.scale import Scale
+from trueup.judging.judge import Judge, Task
+from trueup.read.cases import freeze, require_work
+from trueup.read.rubric import RubricSource
+from trueup.read.scales import holds_pairs, infer_scale
+from trueup.read.table import Table
+from trueup.workflows.project import JudgeSource, Project
+
+
+@dataclass(frozen=True, eq=False)
+class Arm:
+    stage: str | None
+    corpus: Corpus
+    judge: Judge
+    rubric: Rubric | None
+    scale: Scale
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.stage, self.judge.name, self.rubric.name if self.rubric else None)
+
+    def tasks(self, case: Case, draw: Draw) -> Iterator[Task]:
+        """One for a case, and one for each order of a pair."""
+        for order in ("ab", "ba") if self.scale.kind == "pairwise" else (None,):
+            yield Task(case, self.rubric, self.scale, draw, order)
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    corpus: Corpus
+    scale: Scale
+    arms: list[Arm]
+
+    @property
+    def identity(self) -> list[tuple[str | None, str, str | None]]:
+        return [(arm.stage, arm.judge.fingerprint, arm.rubric.version if arm.rubric else None) for arm in self.arms]
+
+
+def several(given: object) -> list[Any]:
+    """Arguments that take one thing or a list of them."""
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
+
+
+def line_up_arms(
+    project: Project,
+    cases: Table,
+    rubrics: Sequence[RubricSource],
+    judges: Sequence[JudgeSource],
+    author: str | None = None,
+) -> Lineup:
+    """Checks everything that can be checked before a call is paid for."""
+    staged = cases.using(cases.frame.with_columns(cases.names("stage")))
+    stages: list[str | None] = staged.frame["stage"].unique(maintain_order=True).to_list()
+    panels = {stage: project.judges(judges, stage) for stage in (stages if not judges else [None])}
+    papers = {stage: project.rubrics(rubrics, stage) for stage in (stages if not rubrics else [None])}
+    papers = {stage: [fitted(rubric, cases) for rubric in its] for stage, its in papers.items()}
+    scale = scale_of([rubric for its in papers.values() for rubric in its], cases)
+    corpus = freeze(cases, scale, author)
+    arms = [
+        Arm(stage, part, judge, rubric, scale)
+        for stage, part in corpus.by_stage().items()
+        for judge in panels[None if judges else stage]
+        for rubric in papers[None if rubrics else stage] or (None,)
+    ]
+    for judge, rubric in {(arm.judge.name, id(arm.rubric)): (arm.judge, arm.rubric) for arm in arms}.values():
+        judge.require(rubric)
+        if judge.case_ids is None:
+            require_work(cases, rubric, scale)
+        elif judge.case_ids.isdisjoint(corpus.frame["id"]):
+            raise InputError(f"{judge.name}: no id matches a case, such as {shown(corpus.frame['id'][0])}")
+    project.options.require_applied()
+    return Lineup(corpus, scale, arms)
+
+
+def fitted(rubric: Rubric, cases: Table) -> Rubric:
+    """A rubric that says nothing of its answers compares, when the cases are pairs."""
+    plain = rubric.answers == Scale() and not (rubric.criteria or rubric.parse or rubric.raw)
+    return rubric.changed(pairwise=True) if plain and holds_pairs(cases) and "output" not in cases else rubric
+
+
+def scale_of(rubrics: Sequence[Rubric], cases: Table, verdicts: Table | None = None) -> Scale:
+    if len({rubric.answers for rubric in rubrics}) > 1:
+        raise InputError("the rubrics of one run must allow the same answers. Run them apart, with --where stage=NAME.")
+    return rubrics[0].answers if rubrics else infer_scale(cases, verdicts)

@@ -1,0 +1,144 @@
+"""Calibration that asks the judges."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from trueup.checks.outcomes import Outcomes, Subject, line_up
+from trueup.checks.results import results
+from trueup.domain import judgment_table
+from trueup.domain.errors import InputError
+from trueup.domain.family import family_of
+from trueup.domain.reports.base import load_report, worst
+from trueup.domain.reports.calibration import CalibrationReport, Result
+from trueup.domain.reports.cost import CostReport
+from trueup.ledger import runs
+from trueup.ledger.frames import load_frame, store_corpus
+from trueup.ledger.rubrics import store_rubric
+from trueup.ledger.schema import judging as schema
+from trueup.runner.estimate import estimate
+from trueup.workflows.arms import Lineup
+from trueup.workflows.asking import Course, ask_everything, ask_until_settled, sampling_stride, whole_plans
+from trueup.workflows.exposure import exposed_cases
+from trueup.workflows.project import Project
+from trueup.workflows.run import Limits, Run
+
+_EARLIER_RUNS_SEARCHED = 50
+
+
+@dataclass(frozen=True)
+class Sampling:
+    trials: int = 2
+    full: bool = False
+    seed: int = 0
+    fresh: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.trials <= 100:
+            raise InputError("trials must be from 1 to 100")
+
+    def courses(self, lineup: Lineup) -> list[Course]:
+        return [Course.of(arm, self.trials, self.seed, every_case=self.full) for arm in lineup.arms]
+
+
+def cost_of(project: Project, lineup: Lineup, sampling: Sampling) -> CostReport:
+    plans = whole_plans(sampling.courses(lineup), "")
+    report = CostReport(estimates=estimate(plans, project.backends, None if sampling.fresh else project.ledger_if_any))
+    if not sampling.full:
+        report.notes.append("The run stops once its outcome is certain, which usually takes far fewer calls.")
+    return report
+
+
+def open_run(
+    project: Project, kind: str, lineup: Lineup, courses: Sequence[Course], sampling: Sampling, limits: Limits
+) -> Run:
+    """Asks before a dear run, and saves what the run is about."""
+    stride = sampling_stride(courses)
+    limits.approve(project, lambda: whole_plans(courses, "unasked" if sampling.fresh else "", stride), stride)
+    for rubric in {arm.rubric.version: arm.rubric for arm in lineup.arms if arm.rubric}.values():
+        store_rubric(project.ledger, rubric)
+    corpus = store_corpus(project.ledger, lineup.corpus)
+    return Run(project, kind, lineup.identity, limits, corpus=corpus, fresh=sampling.fresh)
+
+
+def calibrate_live(project: Project, lineup: Lineup, sampling: Sampling, limits: Limits) -> CalibrationReport:
+    courses = sampling.courses(lineup)
+    with open_run(project, "calibration", lineup, courses, sampling, limits) as run:
+        families = {arm.judge.name: arm.judge.family for arm in lineup.arms}
+        earlier = _earlier_judges(project, lineup, families)
+
+        def lined_up(judgments: pl.DataFrame) -> Mapping[Subject, Outcomes]:
+            both = pl.concat([judgments, earlier])
+            return line_up(lineup.corpus, lineup.scale, both, lambda name: families.get(name) or family_of(name))
+
+        if sampling.full:
+            judgments = ask_everything(run.runner, courses, run.series)
+        else:
+            judgments = ask_until_settled(run.runner, courses, run.series, project.settings, lined_up)
+        lined = lined_up(judgments)
+        own = {course.arm.subject: lined[course.arm.subject] for course in courses if course.arm.subject in lined}
+        measured = dict(zip(own, results(own, project.settings), strict=True))
+        report = CalibrationReport(corpus=lineup.corpus.id)
+        report.results = [_described(project, course, measured.get(course.arm.subject)) for course in courses]
+        # The other judges are there for comparison: a stage's first is the one on trial.
+        on_trial = {course.arm.stage: course.arm.judge.name for course in reversed(courses)}
+        report.state = worst(result.state for result in report.results if result.judge == on_trial[result.stage])
+        return run.finish(report, judgments)
+
+
+def _described(project: Project, course: Course, measured: Result | None) -> Result:
+    arm = course.arm
+    result = measured or Result(
+        **arm.subject._asdict(), state="unmeasured", scale=arm.scale.kind, cases=len(arm.corpus)
+    )
+    result.partial, result.fingerprint, result.family = (
+        course.partial,
+        arm.judge.fingerprint,
+        arm.judge.family,
+    )
+    if course.cut_short and result.state == "pass":
+        result.state = "unmeasured"
+    if repeat := result.checks.get("self_consistency"):
+        if repeat.value is not None and arm.judge.deterministic:
+            repeat.note = "This judge is deterministic, so it was asked once, and its consistency proves little."
+        if course.trials > 1 and not course.reach.repeated and result.state == "fail":
+            repeat.next = "not run: a check has already failed"
+    if len(result.models) > 1:
+        result.notes.append(f"More than one model answered: {', '.join(result.models)}.")
+    if arm.rubric:
+        result.rubric_version = arm.rubric.version
+        if seen := exposed_cases(project.ledger, arm.corpus, arm.rubric).sum():
+            result.notes.append(
+                f"These figures are optimistic: this version of the rubric came after the errors on {seen:,} of "
+                "these cases were shown. Confirm it on other cases."
+            )
+    return result
+
+
+def _earlier_judges(project: Project, lineup: Lineup, families: dict[str, str]) -> pl.DataFrame:
+    """The latest verdicts on this corpus by judges of other families, for the self-preference check.
+
+    Adds those judges to `families`.
+    """
+    found, present = [judgment_table.from_rows([])], set(families.values())
+    alike = (
+        schema.runs.c.corpus == lineup.corpus.id,
+        schema.runs.c.kind == "calibration",
+        schema.runs.c.status == "complete",
+    )
+    for run in runs.newest(project.ledger, *alike, limit=_EARLIER_RUNS_SEARCHED):
+        report = load_report(run.report or "")
+        assert isinstance(report, CalibrationReport) and run.judgments
+        others = {
+            result.judge: result.family
+            for result in report.results
+            if result.family
+            and result.family not in present
+            and result.judge not in families
+            and result.scale == lineup.scale.kind
+        }
+        if others:
+            found.append(load_frame(project.ledger, run.judgments).filter(pl.col("judge").is_in(list(others))))
+            families |= others
+    return pl.concat(found)

@@ -1,0 +1,68 @@
+"""Grades cases into a verdict table, with no labels and no checks."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+
+import polars as pl
+
+from trueup.domain.progress import Progress
+from trueup.domain.reports.verdicts import VerdictReport
+from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.read.cases import read_cases
+from trueup.read.export import require_writable, write_table
+from trueup.read.rubric import RubricSource
+from trueup.read.table import TableSource
+from trueup.workflows.arms import line_up_arms, several
+from trueup.workflows.asking import ask_everything
+from trueup.workflows.calibrate_live import Sampling, open_run
+from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.run import Limits
+
+
+def judge(
+    cases: TableSource,
+    rubric: RubricSource | Sequence[RubricSource] | None = None,
+    judge: JudgeSource | Sequence[JudgeSource] | None = None,
+    *,
+    out: str | PathLike[str] | None = None,
+    trials: int = 1,
+    fresh: bool = False,
+    budget: float | None = None,
+    concurrency: int | None = None,
+    columns: ColumnMap | None = None,
+    where: RowFilter | None = None,
+    confirm: Callable[[str], bool] | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> VerdictReport:
+    """Grade every case. `out` is a CSV, TSV, JSON, JSON Lines or Parquet file that `calibrate` can read."""
+    sampling, limits = (
+        Sampling(trials, full=True, fresh=fresh),
+        Limits(budget, concurrency, confirm, on_progress),
+    )
+    if out is not None:
+        require_writable(Path(out), replaces="verdict", sparing=cases)
+    with Project(TableOptions.of(columns, where)) as project:
+        lineup = line_up_arms(project, read_cases(cases, project.options).cases, several(rubric), several(judge))
+        courses = sampling.courses(lineup)
+        with open_run(project, "verdicts", lineup, courses, sampling, limits) as run:
+            judgments = ask_everything(run.runner, courses, run.series)
+            table = _as_verdict_table(judgments, lineup.corpus.frame["id"])
+            written = out is not None and not run.stopped  # Part of a table could be taken for the whole.
+            if out is not None and written:
+                write_table(table, Path(out))
+            report = VerdictReport(
+                state="unmeasured" if table["verdict"].has_nulls() else "pass",
+                counts=dict(Counter(table["verdict"].drop_nulls()).most_common()),
+                no_verdict=table["verdict"].null_count(),
+                out=str(out) if written else None,
+                verdicts=table.to_dicts(),
+            )
+            return run.finish(report, judgments)
+
+
+def _as_verdict_table(judgments: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
+    """In the order of the cases, without the columns that hold nothing."""
+    ordered = ids.to_frame().join(judgments, on="id", maintain_order="left_right")
+    return ordered.select(c.name for c in ordered if c.name in ("id", "verdict") or c.null_count() < len(c))

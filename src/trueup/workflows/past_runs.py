@@ -1,0 +1,96 @@
+"""Runs as the ledger holds them."""
+
+import polars as pl
+
+from trueup.domain.errors import InputError
+from trueup.domain.reports.base import Report, load_report, worst
+from trueup.domain.reports.calibration import CalibrationReport
+from trueup.domain.reports.disagreements import Disagreement, DisagreementReport
+from trueup.domain.reports.run_list import RunList, RunSummary
+from trueup.domain.table_options import RowFilter, TableOptions
+from trueup.judging.prompts import as_text
+from trueup.judging.view import visible
+from trueup.ledger import runs
+from trueup.ledger.database import Ledger
+from trueup.ledger.frames import load_corpus, load_frame
+from trueup.ledger.schema import judging as schema
+from trueup.read.table import Table, filtered
+from trueup.workflows.exposure import record_exposure
+from trueup.workflows.project import Project
+
+_RUNS_LISTED = 30
+
+
+def report(run: str | None = None, *, where: RowFilter | None = None) -> Report:
+    """The report of a run, by its id or the start of it, else the latest.
+
+    `where` keeps some of a calibration's results, by `judge`, `variant` or `stage`.
+    """
+    with Project(TableOptions.of(where=where)) as project:
+        saved = load_report(_finished(_ledger(project), run).report or "")
+        if where and isinstance(saved, CalibrationReport):
+            names = [(place, r.judge, r.rubric, r.rubric, r.stage) for place, r in enumerate(saved.results)]
+            frame = pl.DataFrame(names, ["place", "judge", "variant", "rubric", "stage"], orient="row")
+            kept = filtered(Table(frame, f"run {saved.run}"), project.options).frame["place"]
+            saved.results = [saved.results[place] for place in kept]
+            saved.state = worst(result.state for result in saved.results)
+        project.options.require_applied()
+        return saved
+
+
+def list_runs(limit: int = _RUNS_LISTED) -> RunList:
+    """The latest runs, newest first."""
+    with Project() as project:
+        summaries = []
+        for row in runs.newest(_ledger(project), limit=limit):
+            saved = load_report(row.report) if row.report else None
+            state, about = (saved.state, saved.about) if saved else (None, "")
+            summaries.append(
+                RunSummary(id=row.id, kind=row.kind, started=row.started, status=row.status, state=state, about=about)
+            )
+        return RunList(runs=summaries)
+
+
+def errors(run: str | None = None, *, where: RowFilter | None = None) -> DisagreementReport:
+    """The cases of a run on which the first trial's verdict is not the label, with the judge's reason."""
+    with Project(TableOptions.of(where=where)) as project:
+        ledger = _ledger(project)
+        row = _finished(ledger, run, judged=True)
+        if row.corpus is None or row.judgments is None:
+            raise InputError(f"run {row.id} holds no verdicts to set beside labels")
+        corpus, saved = load_corpus(ledger, row.corpus), load_report(row.report or "")
+        truth = pl.DataFrame([corpus.column(name) for name in ("id", "label", "stage")]).with_row_index("row")
+        whole = load_frame(ledger, row.judgments).filter(pl.col("criterion").is_null())
+        first = whole.filter(pl.col("trial") == pl.col("trial").min().over("judge", "variant"))
+        joined = truth.join(first, on="id", maintain_order="left_right").with_columns(rubric="variant")
+        differing = filtered(
+            Table(joined.drop("trial", "score", "usd"), f"run {row.id}"), project.options
+        ).frame.filter(pl.col("label").is_not_null(), pl.col("verdict").ne_missing(pl.col("label")))
+        project.options.require_applied()
+        found = DisagreementReport(run=row.id, state=saved.state, stopped=saved.stopped)
+        for error, case in zip(differing.iter_rows(named=True), corpus.cases(differing["row"].to_list()), strict=True):
+            try:
+                view = visible(case, None)
+            except InputError:  # Recorded verdicts need no readable transcript.
+                view = {}
+            shown = {name: as_text(value) for name, value in view.items() if value and name != "messages"}
+            found.errors.append(Disagreement(**error, shown=shown))
+        if found.errors:
+            record_exposure(ledger, row.corpus)
+        return found
+
+
+def _ledger(project: Project) -> Ledger:
+    if (ledger := project.ledger_if_any) is None:
+        raise InputError("nothing has been run here yet. Start with: trueup calibrate")
+    return ledger
+
+
+def _finished(ledger: Ledger, run: str | None, judged: bool = False) -> runs.RunRow:
+    needed = schema.runs.c.judgments if judged else schema.runs.c.report
+    found = [runs.find(ledger, run)] if run else runs.newest(ledger, needed.is_not(None), limit=1)
+    if not found:
+        raise InputError("no run has finished here yet. Start with: trueup calibrate")
+    if found[0].report is None:
+        raise InputError(f"run {found[0].id} has no report: it is still going, or was ended. Its command resumes it.")
+    return found[0]

@@ -1,0 +1,92 @@
+"""The folder that a command works in: its settings, its ledger and its judges."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self, TypeAlias
+
+from trueup.backends.base import Backend, Setup
+from trueup.backends.registry import choices, open_backend
+from trueup.domain.errors import InputError
+from trueup.domain.family import family_of
+from trueup.domain.rubric import Rubric
+from trueup.domain.settings import JudgeSettings, Stage
+from trueup.domain.table_options import TableOptions
+from trueup.judging.judge import Judge, SingleJudge
+from trueup.ledger import database
+from trueup.ledger.database import Ledger
+from trueup.read.rubric import RubricSource, read_rubric
+from trueup.read.settings import read_settings
+
+JudgeSource: TypeAlias = str | Callable[[dict[str, Any]], Any]
+"""A spec, the name of a judge in `trueup.toml`, or a function from the visible case to a reply."""
+
+
+class Project:
+    def __init__(self, options: TableOptions | None = None, folder: Path | None = None) -> None:
+        self.settings = read_settings(folder)
+        self.options = options or TableOptions()
+        self.backends: dict[str, tuple[str, Backend]] = {}
+        """From a fingerprint to a judge's name and its backend, for every judge opened so far."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if "ledger" in self.__dict__:
+            self.ledger.close()
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        """Made on first use, so that bad input leaves nothing behind."""
+        return Ledger(self.settings.root)
+
+    @property
+    def ledger_if_any(self) -> Ledger | None:
+        return self.ledger if database.exists(self.settings.root) else None
+
+    def judges(self, named: Sequence[JudgeSource] = (), stage: str | None = None) -> list[Judge]:
+        """The judges named, else the stage's, else the project's."""
+        if named:
+            return [self.judge(name, Path.cwd()) for name in dict.fromkeys(named)]
+        if configured := self._stage(stage).judge or self.settings.judge:
+            return [self.judge(configured)]
+        defined = "".join(f"\n  {name:<24}from trueup.toml" for name in self.settings.judges)
+        raise InputError(f"no judge is named. Give --judge, or set `judge` in trueup.toml:\n{choices()}{defined}")
+
+    def judge(self, source: JudgeSource, folder: Path | None = None) -> Judge:
+        """The paths in a spec start at `folder`, or else at the project's root."""
+        function = None if isinstance(source, str) else source
+        name = source if isinstance(source, str) else self._name_for(source)
+        defined = self.settings.judges.get(name)
+        settings = defined or JudgeSettings(spec=name)
+        backend = open_backend(
+            Setup(settings, self.settings.root if defined or not folder else folder, self.options, function)
+        )
+        self.backends.setdefault(backend.fingerprint, (name, backend))
+        return SingleJudge(
+            name=name,
+            family=family_of(settings.family or backend.model),
+            fingerprint=backend.fingerprint,
+            style=backend.style,
+            deterministic=backend.deterministic,
+            most_trials=backend.most_trials,
+            case_ids=backend.case_ids,
+        )
+
+    def rubrics(self, given: Sequence[RubricSource] = (), stage: str | None = None) -> list[Rubric]:
+        """The rubrics given, else the stage's, else the project's, if any. Each has a name of its own."""
+        configured = self._stage(stage).rubric or self.settings.rubric
+        sources = given or ([self.settings.root / configured] if configured else [])
+        rubrics = list({(rubric.name, rubric.version): rubric for rubric in map(read_rubric, sources)}.values())
+        names = [rubric.name for rubric in rubrics]
+        return [r.changed(name=f"{r.name} {r.version[:6]}") if names.count(r.name) > 1 else r for r in rubrics]
+
+    def _name_for(self, function: Callable[..., Any]) -> str:
+        name = f"python:{getattr(function, '__name__', type(function).__name__)}"
+        namesakes = [its for its, _ in self.backends.values() if its.partition(" ")[0] == name]
+        return f"{name} {len(namesakes) + 1}" if namesakes else name
+
+    def _stage(self, stage: str | None) -> Stage:
+        wanted = (stage or "default").casefold()
+        return next((its for name, its in self.settings.stages.items() if name.casefold() == wanted), Stage())

@@ -1,0 +1,120 @@
+"""One run: its row in the ledger, its runner, and the limits on what it may spend."""
+
+import contextlib
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from trueup.domain.digest import digest
+from trueup.domain.errors import InputError, InterruptedRun, StorageError
+from trueup.domain.exchange import Plan
+from trueup.domain.progress import Progress
+from trueup.domain.reports.base import Report
+from trueup.ledger import runs
+from trueup.runner.budget import Budget
+from trueup.runner.estimate import estimate
+from trueup.runner.runner import INTERRUPTED, Runner
+from trueup.workflows.project import Project
+
+if TYPE_CHECKING:
+    import polars as pl
+
+AnyReport = TypeVar("AnyReport", bound=Report)
+
+ASK_ABOVE_USD = 5.0
+
+
+@dataclass(frozen=True)
+class Limits:
+    budget: float | None = None
+    concurrency: int | None = None
+    confirm: Callable[[str], bool] | None = None
+    """Asked before a dear run that has no budget. Without it, such a run is refused."""
+    on_progress: Callable[[Progress], None] | None = None
+
+    def __post_init__(self) -> None:
+        if self.budget is not None and not 0 <= self.budget < math.inf:
+            raise InputError("the budget must be a number of US dollars, 0 or more")
+        if self.concurrency is not None and self.concurrency < 1:
+            raise InputError("concurrency must be 1 or more")
+
+    def approve(self, project: Project, plans: Callable[[], Sequence[Plan[Any]]], times: float = 1) -> None:
+        """`plans` makes a sample of the run's plans, and the whole run is `times` as large."""
+        if self.budget is not None or not any(backend.metered for _, backend in project.backends.values()):
+            return
+        usd = times * sum(cost.usd or 0 for cost in estimate(plans(), project.backends, project.ledger_if_any))
+        warning = f"this run may cost about ${usd:,.2f}"
+        if usd > ASK_ABOVE_USD and not (self.confirm and self.confirm(warning)):
+            raise InputError(f"{warning}, so nothing was sent. Allow it with a budget: --budget {math.ceil(usd)}")
+
+
+class Run:
+    """Use it in a `with` block, and end with `finish`."""
+
+    def __init__(
+        self,
+        project: Project,
+        kind: str,
+        asked: object,
+        limits: Limits,
+        *,
+        corpus: str | None = None,
+        fresh: bool = False,
+    ) -> None:
+        """`asked` is JSON that is the same whenever the command is: it lets a fresh run be resumed."""
+        self._project, self._limits = project, limits
+        row = runs.start(project.ledger, kind, digest(kind, corpus, asked), corpus, fresh)
+        self.id, self.series = row.id, row.series
+        self._finished = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, _: object, __: TracebackType | None) -> None:
+        if self._has_runner:
+            self.runner.close()
+        if not self._finished:
+            with contextlib.suppress(StorageError):  # The fault that brought us here matters more.
+                runs.finish(self._project.ledger, self.id, "incomplete" if kind is KeyboardInterrupt else "failed")
+
+    @cached_property
+    def runner(self) -> Runner:
+        project, limits = self._project, self._limits
+        return Runner(
+            project.ledger,
+            self.id,
+            project.backends,
+            Budget(limits.budget),
+            limits.concurrency,
+            limits.on_progress,
+        )
+
+    @property
+    def stopped(self) -> str | None:
+        return self.runner.stopped if self._has_runner else None
+
+    def finish(self, report: AnyReport, judgments: "pl.DataFrame | None" = None) -> AnyReport:
+        """Gives the report this run's id and spend, and saves it with its judgment table."""
+        report.run, report.stopped = self.id, self.stopped
+        if self._has_runner:
+            report.spend = self.runner.spend
+        if report.stopped and report.state == "pass":
+            report.state = "unmeasured"
+        table = None
+        if judgments is not None:
+            from trueup.ledger.frames import store_frame  # Not every run needs polars.
+
+            table = store_frame(self._project.ledger, judgments)
+        status: runs.Status = "incomplete" if report.stopped else "complete"
+        runs.finish(self._project.ledger, self.id, status, report.model_dump_json(), table)
+        self._finished = True
+        if report.stopped == INTERRUPTED:
+            raise InterruptedRun(report)
+        return report
+
+    @property
+    def _has_runner(self) -> bool:
+        return "runner" in self.__dict__
