@@ -1,4 +1,4 @@
-"""The folder that a command works in: its settings, its ledger and its judges."""
+"""The folder that a command works in: its settings, its ledger, its judges and who is asking."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -7,6 +7,7 @@ from typing import Any, Self, TypeAlias
 
 from trueup.backends.base import Backend, Setup
 from trueup.backends.registry import choices, open_backend
+from trueup.domain.access import Action, Actor, NotSignedInError
 from trueup.domain.errors import InputError
 from trueup.domain.family import family_of
 from trueup.domain.rubric import Rubric
@@ -17,9 +18,12 @@ from trueup.ledger import database
 from trueup.ledger.database import Ledger
 from trueup.read.rubric import RubricSource, read_rubric
 from trueup.read.settings import read_settings
+from trueup.workflows.signing_in import TOKEN_VARIABLE, current_token, identify
 
 JudgeSource: TypeAlias = str | Callable[[dict[str, Any]], Any]
 """A spec, the name of a judge in `trueup.toml`, or a function from the visible case to a reply."""
+
+_SCHEDULED_JOB = Actor("anonymous", "member", "agent", signed_in=False)
 
 
 class Project:
@@ -28,17 +32,39 @@ class Project:
         self.options = options or TableOptions()
         self.backends: dict[str, tuple[str, Backend]] = {}
         """From a fingerprint to a judge's name and its backend, for every judge opened so far."""
+        self._token = current_token()
+        self._actor: Actor | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if "ledger" in self.__dict__:
-            self.ledger.close()
+        if "_ledger" in self.__dict__:
+            self._ledger.close()
+
+    def require(self, action: Action) -> Actor:
+        """Who is asking. Raises an `AccessError` unless they may do this."""
+        if self._actor is None:
+            self._actor = identify(self._ledger if database.exists(self.settings.root) else None, self._token)
+        if self._actor is None and action is Action.WATCH and self._token is None:
+            self._actor = _SCHEDULED_JOB
+        if self._actor is None:
+            raise NotSignedInError(f"this workspace has members, so you must sign in: set {TOKEN_VARIABLE}")
+        self._actor.require(action)
+        return self._actor
+
+    @property
+    def actor(self) -> Actor:
+        return self.require(Action.VIEW)
+
+    @property
+    def ledger(self) -> Ledger:
+        """Made on first use, so that bad input leaves nothing behind. Where there are members, it needs one."""
+        self.require(Action.VIEW)
+        return self._ledger
 
     @cached_property
-    def ledger(self) -> Ledger:
-        """Made on first use, so that bad input leaves nothing behind."""
+    def _ledger(self) -> Ledger:
         return Ledger(self.settings.root)
 
     @property
