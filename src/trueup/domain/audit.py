@@ -1,0 +1,128 @@
+"""An audit scored check by check: its rubric, its baseline, and what models answered."""
+
+from typing import Any, Self
+
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from trueup.domain.model import Model
+from trueup.domain.scale import number
+
+SAMPLED = "model_judgment"
+CONFIDENCES = ("verified", "strong_signal")
+_EVALUATIONS = (SAMPLED, "deterministic", "owner_data")
+
+
+class Foreign(Model):
+    """Part of another tool's file, which holds more than is read here."""
+
+    model_config = ConfigDict(extra="ignore", str_strip_whitespace=True)
+
+
+def _word(text: str) -> str:
+    return "_".join(text.casefold().replace("-", " ").split())
+
+
+class Named(Foreign):
+    id: str = Field(min_length=1)
+
+
+class Item(Named):
+    evaluation: str
+    title: str = ""
+    max: float | None = None
+    allowed: tuple[float, ...] = ()
+    anchors: dict[str, str] = Field(default_factory=dict)
+    """What each score stands for."""
+    principle: Any = None
+    evidence: Any = None
+
+    @field_validator("evaluation")
+    @classmethod
+    def _known(cls, evaluation: str) -> str:
+        if _word(evaluation) not in _EVALUATIONS:
+            raise ValueError(f"{evaluation!r} is not one of {', '.join(_EVALUATIONS)}")
+        return _word(evaluation)
+
+    def allows(self, score: float) -> bool:
+        return score in self.allowed if self.allowed else self.max is None or 0 <= score <= self.max
+
+
+class Checklist(Foreign):
+    version: str | None = None
+    items: tuple[Item, ...]
+    owner_data: tuple[Named, ...] = Field(default=(), alias="ownerData")
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        ids = [item.id for item in self.items]
+        if repeated := next((name for name in ids if ids.count(name) > 1), None):
+            raise ValueError(f"the item {repeated!r} is given twice")
+        if not self.sampled:
+            raise ValueError(f"no item has `evaluation: {SAMPLED}`, so there is nothing to compare")
+        return self
+
+    @property
+    def sampled(self) -> dict[str, Item]:
+        return {item.id: item for item in self.items if item.evaluation == SAMPLED}
+
+    @property
+    def ids(self) -> set[str]:
+        return {item.id for item in (*self.items, *self.owner_data)}
+
+
+class Answer(Foreign):
+    score: float | None = None
+    confidence: str | None = None
+    evidence_refs: tuple[str, ...] = ()
+
+    @field_validator("score", mode="before")
+    @classmethod
+    def _a_number(cls, score: Any) -> Any:
+        if isinstance(score, bool):
+            raise ValueError("must be a number")
+        return number(score) if isinstance(score, str) and number(score) is not None else score
+
+    @field_validator("confidence")
+    @classmethod
+    def _one_spelling(cls, confidence: str | None) -> str | None:
+        return _word(confidence or "") or None
+
+    @field_validator("evidence_refs", mode="before")
+    @classmethod
+    def _a_list(cls, refs: Any) -> Any:
+        given = [] if refs is None else [refs] if isinstance(refs, str) else refs
+        return [ref for ref in given if str(ref or "").strip()] if isinstance(given, list | tuple) else given
+
+
+class BaselineAnswer(Answer):
+    applicable: bool = True
+
+
+class Baseline(Foreign):
+    sources: tuple[Named, ...] = ()
+    checks: dict[str, BaselineAnswer]
+
+
+class ModelAnswers(Foreign):
+    name: str = "anonymous"
+    checks: dict[str, Answer]
+
+
+class Responses(Foreign):
+    models: tuple[ModelAnswers, ...]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_model_alone(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "models" not in given and "checks" in given:
+            model = given.get("model")
+            name = model.get("name") if isinstance(model, dict) else model or given.get("name")
+            return {"models": [{"checks": given["checks"]} | ({"name": name} if name else {})]}
+        return given
+
+    @field_validator("models")
+    @classmethod
+    def _some(cls, models: tuple[ModelAnswers, ...]) -> tuple[ModelAnswers, ...]:
+        if not models:
+            raise ValueError("the list is empty")
+        return models
