@@ -64,12 +64,30 @@ DEFAULT_BARS: dict[str, dict[str, float]] = {
     "spread": {"target": 0.5, "floor": 1.0},
 }
 _LOWER_IS_BETTER = ("false_fail", "spread")
+_GAPS = ("length_bias", "self_preference")
 _NOT_A_SHARE = ("decided_rows", "spread")
+
+
+def looser(check: str, bar: Bar, than: Bar) -> bool:
+    """Whether some figure clears `bar` and not `than`."""
+    sign = -1 if check in (*_LOWER_IS_BETTER, *_GAPS) else 1
+    if than.floor is not None and (bar.floor is None or sign * bar.floor < sign * than.floor):
+        return True
+    return sign * bar.target < sign * than.target
 
 
 class Stage(Model):
     rubric: str | None = None
     judge: str | None = None
+    critical: bool = False
+    """Arming also needs the rubric to be strong."""
+
+
+class AuditRates(Model):
+    """The chance that work under an armed gate is drawn for a person to check, by the gate's verdict."""
+
+    passes: float = Field(default=0.05, gt=0, le=1)
+    fails: float = Field(default=0.2, gt=0, le=1)
 
 
 class Settings(Model):
@@ -81,6 +99,11 @@ class Settings(Model):
     stages: dict[str, Stage] = Field(default_factory=dict)
     bars: dict[str, Bar] = Field(default_factory=dict, validate_default=True)
     waive: dict[Literal["self_preference"], str] = Field(default_factory=dict)
+    audit: AuditRates = Field(default_factory=AuditRates)
+
+    def stage(self, name: str | None) -> Stage:
+        wanted = (name or "default").casefold()
+        return next((its for spelling, its in self.stages.items() if spelling.casefold() == wanted), Stage())
 
     @field_validator("bars", mode="before")
     @classmethod

@@ -1,0 +1,67 @@
+"""Each pair's history: every arming with its record, and whatever ended it."""
+
+from sqlalchemy import Connection, select
+
+from trueup.domain.arming import Arming, Binding, Change, DisarmCause, Event
+from trueup.ledger.database import Ledger, now
+from trueup.ledger.schema.enforcing import armings
+
+_CHANGES = select(*(armings.c[name] for name in Change.model_fields)).order_by(armings.c.number)
+
+
+def history(ledger: Ledger, stage: str | None = None) -> list[Change]:
+    with ledger.reading() as connection:
+        rows = connection.execute(_CHANGES if stage is None else _CHANGES.where(armings.c.stage == stage))
+        return [Change(**row) for row in rows.mappings()]
+
+
+def records(ledger: Ledger, stage: str | None = None) -> list[Arming]:
+    """Oldest first, whether or not they still hold."""
+    query = select(armings.c.record).where(armings.c.event == "armed").order_by(armings.c.number)
+    with ledger.reading() as connection:
+        found = connection.scalars(query if stage is None else query.where(armings.c.stage == stage))
+        return [Arming.model_validate_json(record) for record in found]
+
+
+def disarming_of(arming: Arming, changes: list[Change]) -> Change | None:
+    """A disarming ends the arming that it names and, as a certificate may hold one, every earlier one of the pair."""
+    ends = (c for c in changes if c.event == "disarmed" and (c.stage, c.rubric) == arming.binding.pair)
+    return next((end for end in ends if end.arming == arming.id or end.time >= arming.time), None)
+
+
+def arm(ledger: Ledger, arming: Arming, unless_disarmed_since: str) -> bool:
+    """False when a disarming came while the evidence was being gathered."""
+    with ledger.writing() as connection:
+        if any(c.event == "disarmed" and c.time >= unless_disarmed_since for c in _of(connection, arming.binding)):
+            return False
+        record = arming.model_dump_json(exclude_defaults=True)
+        _add(connection, arming, "armed", time=arming.time, member=arming.member, record=record)
+    return True
+
+
+def disarm(ledger: Ledger, arming: Arming, cause: DisarmCause, reason: str, member: str | None = None) -> bool:
+    """False when it was disarmed already."""
+    with ledger.writing() as connection:
+        if disarming_of(arming, _of(connection, arming.binding)):
+            return False
+        _add(connection, arming, "disarmed", cause=cause, reason=reason, member=member)
+    return True
+
+
+def note_lapse(ledger: Ledger, arming: Arming, reason: str | None) -> None:
+    """For the history alone. Without a reason, the files match the arming again."""
+    with ledger.writing() as connection:
+        own = [change for change in _of(connection, arming.binding) if change.arming == arming.id]
+        if not own or (own[-1].event != "disarmed" and own[-1].reason != reason):
+            _add(connection, arming, "lapsed" if reason else "restored", reason=reason)
+
+
+def _of(connection: Connection, binding: Binding) -> list[Change]:
+    rows = connection.execute(_CHANGES.where(armings.c.stage == binding.stage, armings.c.rubric == binding.rubric))
+    return [Change(**row) for row in rows.mappings()]
+
+
+def _add(connection: Connection, arming: Arming, event: Event, **values: str | None) -> None:
+    stage, rubric = arming.binding.pair
+    row = {"stage": stage, "rubric": rubric, "time": now(), "event": event, "arming": arming.id}
+    connection.execute(armings.insert(), row | values)

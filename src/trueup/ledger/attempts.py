@@ -1,0 +1,152 @@
+"""Attempts, their outcomes, and the audit of those that an armed gate decided."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select
+
+from trueup.domain.access import Actor
+from trueup.domain.errors import InputError, shown
+from trueup.ledger.database import Ledger, now
+from trueup.ledger.schema.enforcing import attempts, outcomes
+
+Source = Literal["import", "settle", "audit"]
+
+_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Attempt:
+    id: str
+    stage: str
+    time: str
+    content: str
+    """A hash of what a judge is shown."""
+    fields: dict[str, str]
+    member: str
+    rubric: str | None = None
+    author: str | None = None
+    run: str | None = None
+    verdict: str | None = None
+    """The gate's: pass or fail."""
+    arming: str | None = None
+    """The arming under which it was made. Its outcome may then be the gate's own doing."""
+    audit_chance: float | None = None
+    audited: bool = False
+    """It was drawn for the audit."""
+
+
+class Known(NamedTuple):
+    """An attempt without its text, and what a person said of it."""
+
+    id: str
+    stage: str
+    rubric: str | None
+    time: str
+    verdict: str | None
+    arming: str | None
+    audit_chance: float | None
+    audited: bool
+    label: str | None
+    """Under an armed gate only an audit gives one."""
+
+    @property
+    def weight(self) -> float:
+        return 1 / (self.audit_chance or 1)
+
+
+def _last_label(*conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
+    said = select(outcomes.c.label).where(outcomes.c.attempt == attempts.c.id, outcomes.c.by_person, *conditions)
+    return said.order_by(outcomes.c.number.desc()).limit(1).scalar_subquery()
+
+
+_LABEL = _last_label(attempts.c.arming.is_(None) | (outcomes.c.source == "audit"))
+_KNOWN = select(*(attempts.c[name] for name in Known._fields[:-1]), _LABEL).order_by(attempts.c.number)
+
+
+def add(connection: Connection, new: Sequence[Attempt]) -> None:
+    if new:
+        connection.execute(attempts.insert(), [vars(one) | {"fields": json.dumps(one.fields)} for one in new])
+
+
+def settle(connection: Connection, labels: Iterable[tuple[str, str]], source: Source, actor: Actor) -> None:
+    said = {"time": now(), "source": source, "member": actor.name, "by_person": actor.is_person}
+    if rows := [said | {"attempt": attempt, "label": label} for attempt, label in labels]:
+        connection.execute(outcomes.insert(), rows)
+
+
+def identities(connection: Connection, ids: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """The stage and content of those that the ledger holds."""
+    query = select(attempts.c.id, attempts.c.stage, attempts.c.content)
+    rows = (row for some in _chunks(ids) for row in connection.execute(query.where(attempts.c.id.in_(some))))
+    return {row.id: (row.stage, row.content) for row in rows}
+
+
+def imported_labels(connection: Connection, ids: Sequence[str], by_person: bool) -> set[tuple[str, str]]:
+    query = select(outcomes.c.attempt, outcomes.c.label)
+    query = query.where(outcomes.c.source == "import", outcomes.c.by_person == by_person)
+    rows = (row for some in _chunks(ids) for row in connection.execute(query.where(outcomes.c.attempt.in_(some))))
+    return {(row.attempt, row.label) for row in rows}
+
+
+def known(ledger: Ledger, *conditions: ColumnElement[bool]) -> list[Known]:
+    """In the order in which they were recorded."""
+    with ledger.reading() as connection:
+        return [Known(*row) for row in connection.execute(_KNOWN.where(*conditions))]
+
+
+def find(ledger: Ledger, attempt: str) -> Known:
+    if found := known(ledger, attempts.c.id == attempt.strip()):
+        return found[0]
+    raise InputError(f"there is no attempt {shown(attempt)} in the ledger")
+
+
+def fields_of(ledger: Ledger, ids: Sequence[str]) -> dict[str, dict[str, str]]:
+    query = select(attempts.c.id, attempts.c.fields)
+    with ledger.reading() as connection:
+        rows = (row for some in _chunks(ids) for row in connection.execute(query.where(attempts.c.id.in_(some))))
+        return {attempt: json.loads(fields) for attempt, fields in rows}
+
+
+def answered_in_turn(drawn: Iterable[Known]) -> list[Known]:
+    """Each arming's audits up to its first open one, so that answering only the easy ones cannot tilt the sample."""
+    held_up: set[str | None] = set()
+    counted = []
+    for attempt in drawn:
+        if attempt.label is None:
+            held_up.add(attempt.arming)
+        elif attempt.arming not in held_up:
+            counted.append(attempt)
+    return counted
+
+
+def audited(ledger: Ledger, arming: str) -> list[Known]:
+    """The audited outcomes under an arming. Later calls only add to the end of the list."""
+    return answered_in_turn(known(ledger, attempts.c.arming == arming, attempts.c.audited))
+
+
+def unanswered_tries(ledger: Ledger, stage: str, content: str) -> int:
+    """How often the gate was given this work and got no verdict."""
+    same = attempts.c.content == content, attempts.c.stage == stage
+    query = select(func.count()).where(*same, attempts.c.run.is_not(None), attempts.c.verdict.is_(None))
+    with ledger.reading() as connection:
+        return connection.scalar(query) or 0
+
+
+def vouched_authors(ledger: Ledger, stage: str) -> set[str]:
+    """The authors of the stage's attempts that a person has settled. An agent's say alone names nobody."""
+    settled = exists().where(outcomes.c.attempt == attempts.c.id, outcomes.c.by_person)
+    query = select(attempts.c.author).where(attempts.c.stage == stage, attempts.c.author.is_not(None), settled)
+    with ledger.reading() as connection:
+        return {author.casefold() for author in connection.scalars(query.distinct())}
+
+
+def stages(ledger: Ledger) -> list[str]:
+    with ledger.reading() as connection:
+        return list(connection.scalars(select(attempts.c.stage).distinct().order_by(attempts.c.stage)))
+
+
+def _chunks(ids: Sequence[str]) -> Iterable[Sequence[str]]:
+    return (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))

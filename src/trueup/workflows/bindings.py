@@ -1,0 +1,102 @@
+"""Opens the rubric and judge that a stage uses, and takes the fingerprint that an arming is bound to."""
+
+import copy
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from trueup.domain.arming import NO_RUBRIC, Binding
+from trueup.domain.case import Case
+from trueup.domain.digest import digest
+from trueup.domain.errors import InputError
+from trueup.domain.rubric import Rubric
+from trueup.domain.scale import FAIL, PASS, Scale
+from trueup.domain.table_options import TableOptions
+from trueup.judging.judge import Judge, Task
+from trueup.read.rubric import read_rubric
+from trueup.workflows.project import Project
+
+_SAMPLE_COLUMNS = ("input", "context", "references", "output")
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A binding with its judge and rubric open."""
+
+    binding: Binding
+    judge: Judge
+    rubric: Rubric | None
+
+    @property
+    def scale(self) -> Scale:
+        return self.rubric.answers if self.rubric else Scale()
+
+    def decision(self, verdict: str | None) -> str | None:
+        """A verdict on the rubric's own scale as pass or fail."""
+        return None if verdict is None else PASS if self.scale.passes(verdict) else FAIL
+
+
+def configured_rubric(project: Project, stage: str) -> Path | None:
+    named = project.settings.stage(stage).rubric or project.settings.rubric
+    return project.settings.root / named if named else None
+
+
+def configured_judge(project: Project, stage: str) -> str | None:
+    return project.settings.stage(stage).judge or project.settings.judge
+
+
+def bind(project: Project, stage: str, rubric_file: Path | None, judge: Judge, folder: Path | None = None) -> Bound:
+    """`folder` is where the paths in the judge's spec start, if not at the project's root."""
+    rubric = read_rubric(rubric_file) if rubric_file else None
+    judge.require(rubric)
+    if rubric and not rubric.answers.can_fail:
+        raise InputError(
+            f"{rubric_file}: a gate needs to know which answers let work through. "
+            "Give the rubric `passing` classes or a `pass_at` score."
+        )
+    root = project.settings.root
+    binding = Binding(
+        stage=stage,
+        rubric=rubric.name if rubric else NO_RUBRIC,
+        rubric_file=_from_root(rubric_file, root) if rubric_file else None,
+        rubric_version=rubric.version if rubric else None,
+        judge=judge.name,
+        judge_folder=_from_root(folder or root, root),
+        columns=project.options.columns,
+        where=project.options.where,
+        family=judge.family,
+        judge_fingerprint=judge.fingerprint,
+        prompt=_prompt_hash(judge, rubric),
+    )
+    return Bound(binding, judge, rubric)
+
+
+def reopen(project: Project, binding: Binding, rubric_file: Path | None = None, judge: str | None = None) -> Bound:
+    """From the files as they are now. `rubric_file` and `judge` stand in for the binding's own."""
+    root = project.settings.root
+    reading = copy.copy(project)  # It shares the backends, and reads a recording as the binding did.
+    reading.options = TableOptions(dict(binding.columns), dict(binding.where))
+    folder = root / binding.judge_folder if judge is None else root
+    own_file = root / binding.rubric_file if binding.rubric_file else None
+    return bind(reading, binding.stage, rubric_file or own_file, reading.judge(judge or binding.judge, folder), folder)
+
+
+def as_configured(project: Project, binding: Binding) -> Bound:
+    """What would judge the binding's pair now: the choices of `trueup.toml`, and the binding's where it makes none."""
+    configured = configured_rubric(project, binding.stage)
+    same_pair = configured is not None and read_rubric(configured).name == binding.rubric
+    return reopen(project, binding, configured if same_pair else None, configured_judge(project, binding.stage))
+
+
+def _prompt_hash(judge: Judge, rubric: Rubric | None) -> str:
+    columns = (*_SAMPLE_COLUMNS, *(rubric.named_columns if rubric else ()))
+    case = Case("sample", {name: "sample" for name in columns if name != "messages"})
+    requests = [
+        call.request for call in next(judge.plan(Task(case, rubric, rubric.answers if rubric else Scale())), ())
+    ]
+    return digest([(request.system, request.user, request.schema, request.choices) for request in requests])[:16]
+
+
+def _from_root(path: Path, root: Path) -> str:
+    # A link is kept as a link, so that pointing it elsewhere counts as a change.
+    return Path(os.path.relpath(path.absolute(), root)).as_posix()
