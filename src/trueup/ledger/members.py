@@ -39,7 +39,7 @@ def holder_of(connection: Connection, token: str) -> MemberRow | None:
 
 def add(connection: Connection, name: str, role: Role, kind: Kind, by: str) -> str:
     """Returns the new token."""
-    token = _PREFIX + secrets.token_hex(32)
+    token = _PREFIX + secrets.token_hex(20)
     row = {"token_hash": _hashed(token), "name": name, "role": role, "kind": kind, "added": now(), "added_by": by}
     connection.execute(members.insert(), row)
     return token
@@ -50,5 +50,5 @@ def revoke(connection: Connection, member: MemberRow) -> None:
 
 
 def _hashed(token: str) -> str:
-    # 256 random bits cannot be guessed, so a slow or salted hash would add nothing.
+    # 160 random bits cannot be guessed, so a slow or salted hash would add nothing.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

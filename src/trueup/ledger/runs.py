@@ -43,6 +43,12 @@ def start(ledger: Ledger, kind: str, signature: str, corpus: str | None, fresh: 
     return run
 
 
+def reopen(ledger: Ledger, run_id: str) -> RunRow:
+    with ledger.writing() as connection:
+        connection.execute(runs.update().where(runs.c.id == run_id), {"status": "running", "finished": None})
+    return find(ledger, run_id)
+
+
 def finish(
     ledger: Ledger, run_id: str, status: Status, report: str | None = None, judgments: str | None = None
 ) -> None:

@@ -9,6 +9,14 @@ class OutOfBudgetError(Exception):
     pass
 
 
+def known_price(usd: float | None, judge: str, cap: str) -> float:
+    if usd is None:
+        raise InputError(
+            f"the price of {judge!r} is unknown, so {cap} cannot be kept. Give the judge a `price` in trueup.toml."
+        )
+    return usd
+
+
 class Budget:
     def __init__(self, usd: float | None) -> None:
         self.usd = usd
@@ -21,11 +29,7 @@ class Budget:
         """Waits while calls in flight may yet leave room. Returns the amount for `settle`."""
         if self.usd is None:
             return 0.0
-        if most_usd is None:
-            raise InputError(
-                f"the price of {judge!r} is unknown, so a budget cannot be kept. "
-                "Give the judge a `price` in trueup.toml."
-            )
+        most_usd = known_price(most_usd, judge, "a budget")
         while most_usd and self._used + most_usd > self.usd:
             if not self._in_flight:
                 raise OutOfBudgetError(

@@ -6,8 +6,10 @@ from collections.abc import Awaitable, Callable
 from itertools import count
 
 from trueup.backends.base import Backend, FatalError, TransientError
+from trueup.domain.errors import InputError
 from trueup.domain.exchange import Reply, Request
 from trueup.runner.budget import Budget, OutOfBudgetError
+from trueup.runner.monthly_limit import MonthlyLimit
 from trueup.runner.throttle import Throttle
 
 FIRST_BACKOFF_SECONDS = 0.5
@@ -25,10 +27,12 @@ class UnansweredError(Exception):
 
 
 class Lane:
-    def __init__(self, name: str, backend: Backend, budget: Budget, concurrency: int | None) -> None:
+    def __init__(
+        self, name: str, backend: Backend, budget: Budget, month: MonthlyLimit, concurrency: int | None
+    ) -> None:
         self.name, self.backend = name, backend
         self.throttle = Throttle(concurrency or backend.concurrency, backend.lead_call)
-        self._budget = budget
+        self._budget, self._month = budget, month
         self._starting: asyncio.Task[None] | None = None
         self._closed_because: str | None = None
         self._answers = 0
@@ -40,11 +44,7 @@ class Lane:
         for attempt in count(1):
             entered = await self.throttle.enter()
             try:
-                reply = await self._attempt(request)
-                self._answers, self._failed_running = self._answers + 1, 0
-                self.throttle.answered()
-                await save(reply)
-                return reply
+                return await self._attempt(request, save)
             except (FatalError, OutOfBudgetError) as error:
                 self._closed_because = f"{self.name}: {error}"
                 raise UnansweredError(self._closed_because) from None
@@ -62,23 +62,33 @@ class Lane:
             self._starting.cancel()
             await self.backend.close()
 
-    async def _attempt(self, request: Request) -> Reply:
+    async def _attempt(self, request: Request, save: Callable[[Reply], Awaitable[object]]) -> Reply:
         self._require_open()
         self._starting = self._starting or asyncio.create_task(self.backend.start())
         await self._starting
-        most_usd = None if self._budget.usd is None else self.backend.most_usd(request)
+        limited = self._month.applies()
+        most_usd = self.backend.most_usd(request) if limited or self._budget.usd is not None else None
         reserved = await self._budget.reserve(most_usd, self.name)
+        hold: str | None = None
         spent: float | None = 0.0
         try:
+            if limited:
+                hold = await self._month.reserve(most_usd, self.name)
             self._require_open()
+            spent = None  # Unknown from here until the reply is saved.
             reply = await self.backend.send(request)
+            self._answers, self._failed_running = self._answers + 1, 0
+            self.throttle.answered()
+            await save(reply)
             spent = reply.usd
             return reply
-        except TransientError as error:
-            spent = None if error.billed else 0.0
+        except (TransientError, FatalError, InputError) as error:
+            spent = None if isinstance(error, TransientError) and error.billed else 0.0
             raise
         finally:
             self._budget.settle(reserved, spent)
+            if hold:
+                await self._month.settle(hold, accounted=spent is not None)
 
     def _require_open(self) -> None:
         if self._closed_because:

@@ -14,6 +14,7 @@ from trueup.ledger.database import Ledger
 from trueup.runner.budget import Budget
 from trueup.runner.lane import Lane, UnansweredError
 from trueup.runner.loop import BackgroundLoop
+from trueup.runner.monthly_limit import MonthlyLimit
 
 Outcome = TypeVar("Outcome")
 
@@ -36,6 +37,7 @@ class Runner:
         self.stopped: str | None = None
         """Why some call got no reply."""
         self._run, self._backends, self._budget, self._concurrency = run, backends, budget, concurrency
+        self._month = MonthlyLimit(ledger, run)
         self._on_progress = on_progress
         self._done = self._total = self._calls = 0
         self._usd: float | None = 0.0
@@ -69,7 +71,7 @@ class Runner:
     async def _work_through(self, plans: Sequence[Plan[Outcome]], outcomes: list[Outcome | None]) -> None:
         for fingerprint, (name, backend) in self._backends.items():
             if fingerprint not in self._lanes:
-                self._lanes[fingerprint] = Lane(name, backend, self._budget, self._concurrency)
+                self._lanes[fingerprint] = Lane(name, backend, self._budget, self._month, self._concurrency)
         places = sum(lane.throttle.most for lane in self._lanes.values())
         queue = iter(enumerate(plans))
         workers = min(len(plans), max(_FEWEST_PLANS_AT_ONCE, _PLANS_FOR_EACH_CALL_IN_FLIGHT * places))
@@ -136,6 +138,7 @@ class Runner:
         await asyncio.gather(*tasks, return_exceptions=True)
         await self._saver.finish()
         await self._finder.finish()
+        await self._month.finish()
 
     async def _close_lanes(self) -> None:
         await self._abandon_calls()

@@ -11,13 +11,14 @@ from trueup.domain.access import Action, Actor, NotSignedInError
 from trueup.domain.errors import InputError
 from trueup.domain.family import family_of
 from trueup.domain.rubric import Rubric
-from trueup.domain.settings import JudgeSettings, Stage
+from trueup.domain.settings import JudgeSettings
 from trueup.domain.table_options import TableOptions
 from trueup.judging.judge import Judge, SingleJudge
 from trueup.ledger import database
 from trueup.ledger.database import Ledger
 from trueup.read.rubric import RubricSource, read_rubric
 from trueup.read.settings import read_settings
+from trueup.workflows.approved_bars import require_approved
 from trueup.workflows.signing_in import TOKEN_VARIABLE, current_token, identify
 
 JudgeSource: TypeAlias = str | Callable[[dict[str, Any]], Any]
@@ -51,6 +52,8 @@ class Project:
         if self._actor is None:
             raise NotSignedInError(f"this workspace has members, so you must sign in: set {TOKEN_VARIABLE}")
         self._actor.require(action)
+        if self._actor.signed_in and action in (Action.SCORE, Action.REPEAT):
+            require_approved(self._ledger, self.settings)
         return self._actor
 
     @property
@@ -75,7 +78,7 @@ class Project:
         """The judges named, else the stage's, else the project's."""
         if named:
             return [self.judge(name, Path.cwd()) for name in dict.fromkeys(named)]
-        if configured := self._stage(stage).judge or self.settings.judge:
+        if configured := self.settings.stage(stage).judge or self.settings.judge:
             return [self.judge(configured)]
         defined = "".join(f"\n  {name:<24}from trueup.toml" for name in self.settings.judges)
         raise InputError(f"no judge is named. Give --judge, or set `judge` in trueup.toml:\n{choices()}{defined}")
@@ -102,7 +105,7 @@ class Project:
 
     def rubrics(self, given: Sequence[RubricSource] = (), stage: str | None = None) -> list[Rubric]:
         """The rubrics given, else the stage's, else the project's, if any. Each has a name of its own."""
-        configured = self._stage(stage).rubric or self.settings.rubric
+        configured = self.settings.stage(stage).rubric or self.settings.rubric
         sources = given or ([self.settings.root / configured] if configured else [])
         rubrics = list({(rubric.name, rubric.version): rubric for rubric in map(read_rubric, sources)}.values())
         names = [rubric.name for rubric in rubrics]
@@ -112,7 +115,3 @@ class Project:
         name = f"python:{getattr(function, '__name__', type(function).__name__)}"
         namesakes = [its for its, _ in self.backends.values() if its.partition(" ")[0] == name]
         return f"{name} {len(namesakes) + 1}" if namesakes else name
-
-    def _stage(self, stage: str | None) -> Stage:
-        wanted = (stage or "default").casefold()
-        return next((its for name, its in self.settings.stages.items() if name.casefold() == wanted), Stage())

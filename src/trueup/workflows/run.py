@@ -63,10 +63,17 @@ class Run:
         *,
         corpus: str | None = None,
         fresh: bool = False,
+        resume: str | None = None,
     ) -> None:
-        """`asked` is JSON that is the same whenever the command is: it lets a fresh run be resumed."""
+        """`asked` is JSON that is the same whenever the command is: it lets a fresh run be resumed.
+
+        `resume` is the id of a run to take up again, in place of a new one.
+        """
         self._project, self._limits = project, limits
-        row = runs.start(project.ledger, kind, digest(kind, corpus, asked), corpus, fresh)
+        if resume:
+            row = runs.reopen(project.ledger, resume)
+        else:
+            row = runs.start(project.ledger, kind, digest(kind, corpus, asked), corpus, fresh)
         self.id, self.series = row.id, row.series
         self._finished = False
 

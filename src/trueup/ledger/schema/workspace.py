@@ -1,6 +1,6 @@
 """Members, tokens and spending limits."""
 
-from sqlalchemy import Column, Float, Index, Integer, String, Table
+from sqlalchemy import Column, Float, Integer, String, Table
 
 from trueup.ledger.schema.base import metadata
 
@@ -16,13 +16,22 @@ members = Table(
     Column("revoked", String),
 )
 
-# Money set aside under a monthly limit for calls whose replies are not saved yet.
+# Money set aside under a monthly limit for a call whose cost is not among the replies.
 holds = Table(
     "holds",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", String, primary_key=True),
     Column("run", String, nullable=False),
-    Column("month", String, nullable=False),
+    Column("time", String, nullable=False),
     Column("usd", Float, nullable=False),
-    Index("holds_by_month", "month"),
+    Column("awaited_until", String, nullable=False),
+)
+
+# A month's spend as far as one reply, so that keeping a limit reads only the replies after it.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("month", String, primary_key=True),
+    Column("last_reply", Integer, nullable=False),
+    Column("usd", Float, nullable=False),
 )

@@ -1,0 +1,102 @@
+"""What was spent, the monthly limit, and the money set aside under it."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, select
+
+from trueup.ledger import events
+from trueup.ledger.database import Ledger
+from trueup.ledger.schema.judging import replies, runs
+from trueup.ledger.schema.workspace import holds, tallies
+
+_LIMIT_EVENT = "monthly_limit"
+_AWAITED = timedelta(seconds=20)
+"""How long others wait for a held call to end. After that its process may be dead; the hold still counts."""
+_LONGEST_CALL = timedelta(hours=1)
+
+
+class Held(NamedTuple):
+    usd: float
+    awaited_usd: float
+    """The part of it for calls that are likely to end soon."""
+
+
+class Line(NamedTuple):
+    month: str
+    run: str
+    kind: str
+    judge: str
+    stage: str | None
+    calls: int
+    unpriced_calls: int
+    usd: float
+
+
+def monthly_limit(ledger: Ledger) -> float | None:
+    changes = events.history(ledger, _LIMIT_EVENT)
+    usd: float | None = changes[-1].data["usd"] if changes else None
+    return usd
+
+
+def set_monthly_limit(ledger: Ledger, usd: float | None, by: str) -> None:
+    events.record(ledger, _LIMIT_EVENT, "", {"usd": usd, "by": by})
+
+
+def tally(connection: Connection, month: str) -> float:
+    """The priced replies of a month, such as `2027-01`. It needs a writing transaction."""
+    this_month = tallies.c.month == month
+    known = connection.execute(select(tallies.c.last_reply, tallies.c.usd).where(this_month)).first()
+    counted, usd = (int(known.last_reply), float(known.usd)) if known else (0, 0.0)
+    last = connection.scalar(select(func.max(replies.c.id))) or 0
+    if last > counted:
+        since = select(func.sum(replies.c.usd)).where(replies.c.id > counted, replies.c.time.startswith(month))
+        usd += connection.scalar(since) or 0
+        change = tallies.update().where(this_month) if known else tallies.insert()
+        connection.execute(change.values(month=month, last_reply=last, usd=usd))
+    return usd
+
+
+def held(connection: Connection, now: str, own: Collection[str] = ()) -> Held:
+    """The holds that count in the month of `now`. Those in `own` are known to be in flight."""
+    # A call sent in the last minutes of one month may be paid for in the next.
+    since = min(now[:7], _shifted(now, -_LONGEST_CALL))
+    rows = connection.execute(select(holds.c.id, holds.c.usd, holds.c.awaited_until).where(holds.c.time >= since)).all()
+    return Held(sum(r.usd for r in rows), sum(r.usd for r in rows if r.awaited_until > now or r.id in own))
+
+
+def hold(connection: Connection, run: str, now: str, amounts: Mapping[str, float]) -> None:
+    alike = {"run": run, "time": now, "awaited_until": _shifted(now, _AWAITED)}
+    connection.execute(holds.insert(), [{"id": key, "usd": usd, **alike} for key, usd in amounts.items()])
+
+
+def release(connection: Connection, keys: Collection[str]) -> None:
+    connection.execute(holds.delete().where(holds.c.id.in_(keys)))
+
+
+def keep(connection: Connection, keys: Collection[str], now: str) -> None:
+    """For calls that ended without saying what they cost."""
+    connection.execute(holds.update().where(holds.c.id.in_(keys)).values(awaited_until=now))
+
+
+def lines(ledger: Ledger) -> list[Line]:
+    """Every call ever made, gathered by month, run, judge and stage; the newest first."""
+    dated = select(func.substr(replies.c.time, 1, 7).label("month"), *replies.c["run", "judge", "stage", "usd"])
+    each = dated.subquery().c
+    keys = each.month, each.run, each.judge, each.stage
+    sums = select(
+        *keys,
+        func.count().label("calls"),
+        (func.count() - func.count(each.usd)).label("unpriced_calls"),
+        func.coalesce(func.sum(each.usd), 0.0).label("usd"),
+    )
+    gathered = sums.group_by(*keys).subquery()
+    query = select(gathered, runs.c.kind).join(runs, runs.c.id == gathered.c.run)
+    with ledger.reading() as connection:
+        rows = connection.execute(query.order_by(gathered.c.month.desc(), runs.c.started.desc()))
+        return [Line(**row) for row in rows.mappings()]
+
+
+def _shifted(time: str, by: timedelta) -> str:
+    return (datetime.fromisoformat(time) + by).isoformat(timespec="microseconds")

@@ -1,0 +1,39 @@
+"""Where the money went."""
+
+from trueup.domain.reports.spending import Allowance, Share, SpendingReport
+from trueup.render.document import Document, Heading, Table, Words
+from trueup.render.numbers import counted, money, whole
+
+_RUNS_SHOWN = 10
+
+
+def view(report: SpendingReport) -> Document:
+    period = f"in {report.month}" if report.month else "in all"
+    blocks: Document = [Heading(f"Spend {period}: {_cost(report.total)}"), _limit(report.limit)]
+    for name, shares in (("stage", report.stages), ("judge", report.judges)):
+        if any(share.name for share in shares):
+            blocks.append(_table(name, shares))
+    if report.runs:
+        rows = [[str(run.name), run.kind, whole(run.calls), _cost(run)] for run in report.runs[:_RUNS_SHOWN]]
+        blocks.append(Table(rows, ("run", "kind", "calls", "cost")))
+    if (rest := len(report.runs) - _RUNS_SHOWN) > 0:
+        blocks.append(Words(f"--json also lists {counted(rest, 'other run')}.", "quiet"))
+    return [*blocks, _table("month", report.months) if report.months else Words("No call has been made here yet.")]
+
+
+def _limit(limit: Allowance | None) -> Words:
+    if limit is None:
+        return Words("There is no monthly limit.", "quiet")
+    aside = f", {money(limit.set_aside)} set aside for unfinished calls" if limit.set_aside else ""
+    text = f"Monthly limit {money(limit.usd)}: {money(limit.spent)} spent this month{aside}, {money(limit.left)} left."
+    return Words(text, "plain" if limit.left else "bad")
+
+
+def _table(name: str, shares: list[Share]) -> Table:
+    return Table([[s.name or f"no {name}", whole(s.calls), _cost(s)] for s in shares], (name, "calls", "cost"))
+
+
+def _cost(share: Share) -> str:
+    if share.unpriced_calls in (0, share.calls):
+        return money(share.usd)
+    return f"{money(share.priced_usd)} and {counted(share.unpriced_calls, 'call')} of unknown price"
