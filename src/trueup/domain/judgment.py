@@ -1,10 +1,14 @@
 """One answer from a judge, or the reason why there is none."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-Cause = Literal["refused", "cut_off", "too_long", "unreadable", "off_scale", "conflicting", "error", "not_recorded"]
+Cause = Literal[
+    "refused", "cut_off", "too_long", "unreadable", "off_scale", "conflicting", "error", "not_recorded", "unscored"
+]
+
+WARN = "warn"
 
 CAUSES: Mapping[str, str] = {
     "refused": "the judge refused",
@@ -15,6 +19,7 @@ CAUSES: Mapping[str, str] = {
     "conflicting": "the reply holds conflicting verdicts",
     "error": "the judge ended with an error",
     "not_recorded": "no verdict was recorded",
+    "unscored": "the verdict rests on a criterion that the judge could not score",
 }
 
 
@@ -28,9 +33,35 @@ class Judgment:
     score: float | None = None
     """The number behind the verdict, where there is one."""
     detail: Mapping[str, Any] | None = None
-    """JSON: the answer to each criterion, under `criteria`."""
+    """JSON: `criteria` and `findings` and, under a scored rubric, `tier`, `before_caps` and `caps`."""
     model: str | None = None
     usd: float | None = None
+
+    @property
+    def tier(self) -> str | None:
+        """The verdict, but `warn` for scored work that only just goes through."""
+        return self.verdict and (self.detail or {}).get("tier", self.verdict)
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One fault that a judge or a test points at."""
+
+    message: str = ""
+    criterion: str | None = None
+    error: str | None = None
+    """Its kind, as the criterion's deductions name it."""
+    severity: str = "warn"
+    quote: str | None = None
+    start: int | None = None
+    end: int | None = None
+    """Where the quote stands in the output, or in its entry."""
+    entry: int | None = None
+    supported: bool = True
+    """False when the judged text does not hold the quote. Such a finding counts for nothing."""
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
 
 def no_verdict(cause: Cause, reason: str | None = None) -> Judgment:

@@ -2,11 +2,22 @@
 
 import re
 from functools import cached_property
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from trueup.domain.case import HIDDEN
+from trueup.domain.criterion import (
+    DEFAULT_TIERS,
+    Chance,
+    Criterion,
+    Example,
+    Guard,
+    Texts,
+    Tiers,
+    require_pattern,
+    slug,
+)
 from trueup.domain.digest import digest
 from trueup.domain.model import Model
 from trueup.domain.scale import Scale, folded, number_text
@@ -21,11 +32,11 @@ def placeholders(template: str) -> list[str]:
     return [name.casefold() for name in PLACEHOLDER.findall(template)]
 
 
-class Criterion(Model):
-    """One narrow yes/no question. Work passes when every criterion is answered yes."""
-
-    name: str = Field(min_length=1)
-    question: str = Field(min_length=1)
+def ordinal(bounds: tuple[float, float], pass_at: float | None = None) -> Scale:
+    low, high = bounds
+    whole = low.is_integer() and high.is_integer() and 1 < high - low < _MOST_STEPS
+    steps = range(int(low), int(high) + 1) if whole else ()
+    return Scale("ordinal", tuple(map(number_text, steps)), bounds, pass_at=pass_at)
 
 
 class Parse(Model):
@@ -43,10 +54,7 @@ class Parse(Model):
             raise ValueError("give a path or a pattern, not both")
         if self.map and self.threshold is not None:
             raise ValueError("give a map or a threshold, not both")
-        try:
-            re.compile(self.pattern or "")
-        except re.error as error:
-            raise ValueError(f"the pattern is not a regular expression: {error}") from None
+        require_pattern(self.pattern)
         return self
 
 
@@ -60,7 +68,16 @@ class Rubric(Model):
     pairwise: bool = False
     ties: bool = False
     criteria: tuple[Criterion, ...] = ()
-    columns: tuple[str, ...] = ()
+    guards: tuple[Guard, ...] = ()
+    tiers: Tiers | None = None
+    axes: Texts = ()
+    """What makes this kind of work fit for use. Each needs a criterion."""
+    by_entry: bool = False
+    """The work is a list of entries, and each is judged on its own."""
+    examples: tuple[Example, ...] = ()
+    threshold: Chance = 0.5
+    """As a criterion's, for a rubric that is one question."""
+    columns: Texts = ()
     """Further columns of a case that the judge may see."""
     conversation: Literal["last", "whole"] = "last"
     raw: bool = False
@@ -79,7 +96,8 @@ class Rubric(Model):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         shapes = [name for name in ("classes", "scale", "pairwise", "criteria") if getattr(self, name)]
-        names = [folded(criterion.name) for criterion in self.criteria]
+        names = [slug(criterion.name) for criterion in self.criteria]
+        weighed = [criterion.weight is not None for criterion in self.asked if not criterion.required]
         faults = {
             "the rubric is empty": not (self.text.strip() or shapes or self.parse),
             f"{' and '.join(shapes)} cannot be combined": len(shapes) > 1,
@@ -91,7 +109,18 @@ class Rubric(Model):
             and not (self.scale and self.scale[0] <= self.pass_at <= self.scale[1]),
             "ties needs pairwise: true": self.ties and not self.pairwise,
             "two criteria have the same name": len(set(names)) < len(names),
-            "criteria cannot be combined with raw or parse": bool(self.criteria and (self.raw or self.parse)),
+            "criteria that ask a question cannot be combined with raw or parse": bool(
+                self.asked and (self.raw or self.parse)
+            ),
+            "guards, tiers and by_entry need criteria": bool(self.guards or self.tiers or self.by_entry)
+            and not self.criteria,
+            "a guard names a criterion that the rubric does not have": any(
+                guard.criterion and slug(guard.criterion) not in names for guard in self.guards
+            ),
+            "give every question a weight, or none": any(c.weight is not None for c in self.criteria)
+            and not all(weighed),
+            "no criterion has a weight above 0": self.scored and not self.weights,
+            "a raw prompt is sent with nothing added, so it has no examples": self.raw and bool(self.examples),
             "a raw prompt needs a {{column}} to show the work": self.raw and not placeholders(self.text),
         }
         if hidden := sorted(HIDDEN.intersection(self.required_columns)):
@@ -102,20 +131,61 @@ class Rubric(Model):
         for answer in self.parse.map.values() if self.parse else ():
             if self.answers.read(answer) is None:
                 raise ValueError(f"parse.map gives {answer!r}, which is not {self.answers.describe()}")
+        for example in self.examples:
+            if self.answers.read(example.verdict) is None:
+                raise ValueError(f"an example's verdict is {example.verdict!r}, not {self.answers.describe()}")
         return self
 
     def changed(self, **settings: object) -> Self:
-        return self.checked(self.model_dump(exclude_defaults=True) | settings, self.name)
+        return self.checked({name: getattr(self, name) for name in self.model_fields_set} | settings, self.name)
 
     @cached_property
     def version(self) -> str:
         """A hash of the content. Defaults are left out, so that new settings keep old versions."""
-        return digest(self.model_dump(mode="json", exclude_defaults=True, exclude={"name"}))[:12]
+        local: dict[str, Any] = {"name": True, "criteria": {"__all__": {"code_file"}}}
+        return digest(self.model_dump(mode="json", exclude_defaults=True, exclude=local))[:12]
+
+    @cached_property
+    def asked(self) -> tuple[Criterion, ...]:
+        """The criteria that a judge answers."""
+        return tuple(criterion for criterion in self.criteria if not criterion.deterministic)
+
+    @cached_property
+    def needs_judge(self) -> bool:
+        """Where no criterion asks a question, the text is the question."""
+        return bool(self.asked or self.text.strip() or self.parse or not self.criteria)
+
+    @cached_property
+    def scored(self) -> bool:
+        """Whether the verdict comes from an overall score. Otherwise every criterion must be met."""
+        graded = any(
+            c.weight is not None or c.scale or c.deductions or c.soft or c.fail_at is not None for c in self.criteria
+        )
+        return graded or bool(self.guards or self.tiers)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """Each criterion's share of the overall. Where none is given, the shares are equal."""
+        given = {c.name: c.weight for c in self.criteria if c.weight is not None}
+        plain_tests = [c for c in self.criteria if c.deterministic and not c.deductions]
+        given = (
+            given or {c.name: 1.0 for c in self.criteria if c not in plain_tests} or {c.name: 1.0 for c in plain_tests}
+        )
+        return {name: weight / sum(given.values()) for name, weight in given.items() if weight}
+
+    def requires(self, criterion: Criterion) -> bool:
+        """Whether missing this criterion fails the work on its own."""
+        unweighed = criterion.weight is None and criterion.name not in self.weights
+        return criterion.required or not self.scored or unweighed
+
+    @property
+    def lines(self) -> Tiers:
+        return self.tiers or DEFAULT_TIERS
 
     @cached_property
     def wording(self) -> str:
         """The rubric as one text, for a judge that writes its own prompt."""
-        criteria = [f"{criterion.name}: {criterion.question.strip()}" for criterion in self.criteria]
+        criteria = [f"{criterion.name}: {criterion.question.strip()}" for criterion in self.asked]
         return "\n".join([self.text.strip(), *criteria]).strip()
 
     @cached_property
@@ -123,7 +193,8 @@ class Rubric(Model):
         """The columns that the cases must have for this rubric to make sense."""
         templates = [self.text] if self.raw else [criterion.question for criterion in self.criteria]
         named = [name for template in templates for name in placeholders(template)]
-        return tuple(dict.fromkeys([*(name.strip().casefold() for name in self.columns), *named]))
+        tested = [criterion.column for criterion in self.criteria if criterion.column != "output"]
+        return tuple(dict.fromkeys([*(name.strip().casefold() for name in (*self.columns, *tested)), *named]))
 
     @cached_property
     def named_columns(self) -> tuple[str, ...]:
@@ -138,8 +209,5 @@ class Rubric(Model):
         if self.classes:
             return Scale("classes", self.classes, passing=frozenset(self.passing))
         if self.scale and not (self.parse and self.parse.threshold is not None):
-            low, high = self.scale
-            whole = low.is_integer() and high.is_integer() and 1 < high - low < _MOST_STEPS
-            steps = range(int(low), int(high) + 1) if whole else ()
-            return Scale("ordinal", tuple(map(number_text, steps)), self.scale, pass_at=self.pass_at)
+            return ordinal(self.scale, self.pass_at)
         return Scale(bounds=self.scale)

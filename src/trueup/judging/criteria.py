@@ -1,38 +1,121 @@
-"""From the answers to a rubric's criteria to one verdict."""
+"""A judge's answer to each criterion, with the findings behind it."""
 
-from collections.abc import Mapping
+import re
+from dataclasses import dataclass, replace
+from typing import Any
 
+from trueup.domain.case import WORK, structured
+from trueup.domain.criterion import SEVERITIES, TOP, Criterion, slug
 from trueup.domain.exchange import Reply
-from trueup.domain.judgment import Judgment, no_verdict
-from trueup.domain.rubric import Rubric
+from trueup.domain.judgment import Cause, Finding, Judgment
+from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import FAIL, PASS, Scale
-from trueup.judging.parsing import judgment_of, read_reply, reason_in, unfinished
+from trueup.judging.parsing import judgment_of, reason_in, unfinished
+from trueup.judging.prompts import as_text
 from trueup.judging.reply_json import BROKEN, Object, documents, without_thinking
+from trueup.judging.view import View
+
+WHOLE = ""
+"""Stands for a criterion's name when the judge gave one verdict on the rubric as a whole."""
+
+_PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
-def read_criteria(reply: Reply, rubric: Rubric) -> Judgment:
-    """Reads one reply that answers every criterion."""
+@dataclass(frozen=True, slots=True)
+class Answer:
+    score: float | None = None
+    """From 0 to 10, before deductions. None with no `cause` means that the judge could not tell."""
+    verdict: str | None = None
+    """For a criterion that is met or missed."""
+    chance: float | None = None
+    """The local judge's probability of yes."""
+    reason: str | None = None
+    cause: Cause | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+def answer_of(
+    said: Judgment, criterion: Criterion | None, findings: tuple[Finding, ...] = (), chance: float | None = None
+) -> Answer:
+    """`said` is on the criterion's own scale. A missed criterion is itself a finding, where none is listed."""
+    if said.verdict is None:
+        return Answer(reason=said.reason, cause=said.cause)
+    if criterion and criterion.scale:
+        low, high = criterion.scale
+        return Answer(TOP * (float(said.verdict) - low) / (high - low), reason=said.reason, findings=findings)
+    if criterion and said.verdict == FAIL and not any(finding.supported for finding in findings):
+        findings = (*findings, finding_for(criterion, said.reason or "not met"))
+    score = TOP * (chance if criterion and criterion.soft and chance is not None else said.verdict == PASS)
+    return Answer(score, said.verdict, chance, said.reason, findings=findings)
+
+
+def answer_from(chance: float, criterion: Criterion) -> Answer:
+    """For a yes/no criterion, from the probability of yes."""
+    said = Judgment(PASS if chance >= criterion.threshold else FAIL, reason=f"P(yes) = {chance:.2f}.")
+    return answer_of(said, criterion, chance=chance)
+
+
+def finding_for(criterion: Criterion, message: str, match: re.Match[str] | None = None) -> Finding:
+    """A finding that names no error is of the criterion's first kind."""
+    found = Finding(message, criterion.name)
+    if criterion.deductions:
+        found = replace(found, error=criterion.deductions[0].error, severity=criterion.deductions[0].severity)
+    return replace(found, quote=match[0], start=match.start(), end=match.end()) if match else found
+
+
+def read_criteria(reply: Reply, rubric: Rubric, view: View) -> tuple[dict[str, Answer], bool]:
+    """Reads one reply that answers every criterion. Also says whether it names any of them."""
     if lack := unfinished(reply):
-        return lack
+        return {criterion.name: answer_of(lack, criterion) for criterion in rubric.asked}, True
     found = documents(without_thinking(reply.text))
     objects = [] if BROKEN in found else [item for item in found if isinstance(item, Object)]
-    given = {c.name: [value for item in objects for value in item.every(c.name)] for c in rubric.criteria}
-    if not any(given.values()):
-        return read_reply(reply, Scale())  # A program may apply the criteria itself.
-    answers = {}
-    for name, values in given.items():
-        verdicts = [v for value in values for v in (value.every("verdict") if isinstance(value, Object) else [value])]
-        answers[name] = judgment_of(verdicts, reason_in(values), Scale())
-    return all_criteria(answers)
+    objects += [inner for item in objects for key in ("criteria", "dimensions") for inner in _objects(item.every(key))]
+    pairs = [(slug(name), value) for item in objects for name, value in item.pairs]
+    given = {c.name: [value for name, value in pairs if name == slug(c.name)] for c in rubric.asked}
+    return {c.name: _answer(c, given[c.name], view) for c in rubric.asked}, any(given.values())
 
 
-def all_criteria(answers: Mapping[str, Judgment]) -> Judgment:
-    """One failed criterion fails the work. One without an answer keeps it from passing."""
-    detail = {"criteria": {name: {"verdict": a.verdict, "score": a.score} for name, a in answers.items()}}
-    failed = {name: answer for name, answer in answers.items() if answer.verdict == FAIL}
-    for name, answer in answers.items():
-        if answer.cause and not failed:
-            return no_verdict(answer.cause, f"{name}: {answer.reason or 'not answered'}")
-    scores = [answer.score for answer in answers.values() if answer.score is not None]
-    reason = " ".join(f"{name}: {answer.reason or answer.verdict}" for name, answer in (failed or answers).items())
-    return Judgment(FAIL if failed else PASS, reason=reason, score=min(scores, default=None), detail=detail)
+def _answer(criterion: Criterion, values: list[Any], view: View) -> Answer:
+    key, scale = ("score", ordinal(criterion.scale)) if criterion.scale else ("verdict", Scale())
+    said = [v for value in values for v in (value.every(key) if isinstance(value, Object) else [value])]
+    if criterion.scale and said == [None]:
+        return Answer(reason=reason_in(values))
+    lists = [its for value in _objects(values[:1]) for its in value.every("findings") if isinstance(its, list)]
+    findings = tuple(_finding(item, criterion, view) for its in lists[:1] for item in _objects(its))
+    return answer_of(judgment_of(said, reason_in(values), scale), criterion, findings)
+
+
+def _finding(given: Object, criterion: Criterion, view: View) -> Finding:
+    message, error, severity, quote = (
+        next((value.strip() for value in given.every(key) if isinstance(value, str)), "")
+        for key in ("message", "error", "severity", "quote")
+    )
+    rule = criterion.deduction_for(error)
+    severity = rule.severity if rule else severity.casefold() if severity.casefold() in SEVERITIES else "warn"
+    finding = Finding(message, criterion.name, rule.error if rule else None, severity, quote or None)
+    if not quote:
+        return finding
+    if span := locate(quote, as_text(view.get("output", ""))):
+        return replace(finding, start=span[0], end=span[1])
+    # In work that is JSON, a judge quotes the words and not their escapes.
+    texts = (text for name in WORK if name in view for text in _strings(view[name]))
+    return replace(finding, supported=any(locate(quote, text) for text in texts))
+
+
+def locate(quote: str, text: str) -> tuple[int, int] | None:
+    """Where the quote first stands, whatever its letter case, spacing and style of quotation marks."""
+    words = quote.translate(_PLAIN_MARKS).split()
+    match = re.search(r"\s+".join(map(re.escape, words)), text.translate(_PLAIN_MARKS), re.IGNORECASE)
+    return match.span() if match and words else None
+
+
+def _strings(value: Any) -> list[str]:
+    value = structured(value) if isinstance(value, str) else value
+    if isinstance(value, dict | list):
+        inner = value.values() if isinstance(value, dict) else value
+        return [as_text(value), *(text for item in inner for text in _strings(item))]
+    return [as_text(value)]
+
+
+def _objects(values: list[Any]) -> list[Object]:
+    return [value for value in values if isinstance(value, Object)]

@@ -4,18 +4,22 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from trueup.domain.case import Case
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import FIRST_DRAW, RECORDED, Call, Draw, Plan, Reply, Request, Style, total_usd
-from trueup.domain.judgment import Judgment, no_verdict
+from trueup.domain.judgment import WARN, Judgment, no_verdict
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import Scale
-from trueup.judging.criteria import read_criteria
+from trueup.domain.scale import PASS, Scale, folded
+from trueup.judging.criteria import WHOLE, Answer, answer_of, read_criteria
+from trueup.judging.deterministic import require_runnable, run_tests
+from trueup.judging.entries import SHUFFLED, judged_parts, shuffled
 from trueup.judging.parsing import judgment_of, read_reply, unfinished
 from trueup.judging.prompts import chat_request
-from trueup.judging.questions import questions, read_answers, require_askable
-from trueup.judging.view import visible
+from trueup.judging.questions import likeliest, questions, read_answers, require_askable
+from trueup.judging.scoring import conclude
+from trueup.judging.view import View, visible
 
 _OTHER_SIDE = {"a": "b", "b": "a"}
 
@@ -29,7 +33,7 @@ class Task:
     scale: Scale
     draw: Draw = FIRST_DRAW
     order: str | None = None
-    """`ab` or `ba` for a pair."""
+    """`ab` or `ba` for a pair; `shuffled` for work whose entries are shown in another order."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +60,8 @@ class SingleJudge(Judge):
     style: Style
 
     def require(self, rubric: Rubric | None) -> None:
+        if rubric:
+            require_runnable(rubric)
         if self.style not in ("chat", "question"):
             return
         if rubric is None or not (rubric.text.strip() or rubric.criteria):
@@ -66,37 +72,78 @@ class SingleJudge(Judge):
     def plan(self, task: Task) -> Plan[Judgment]:
         draw = Draw(1, task.draw.series) if self.deterministic else task.draw
         stage = task.case.text("stage")
-        replies = yield [Call(self.fingerprint, task.case.id, request, draw, stage) for request in self.requests(task)]
+        views = self._views(task)
+        asked = [self._requests(task, view) for view in views]
+        calls = [Call(self.fingerprint, task.case.id, request, draw, stage) for its in asked for request in its]
+        replies = (yield calls) if calls else []
+        unread = iter(replies)
+        judgment = self._judgment(task, views, [list(islice(unread, len(its))) for its in asked])
         usd = total_usd([reply.usd for reply in replies])
-        return replace(self._judgment(replies, task), model=replies[0].model, usd=usd)
+        return replace(judgment, model=replies[0].model if replies else None, usd=usd)
 
     def requests(self, task: Task) -> list[Request]:
+        return [request for view in self._views(task) for request in self._requests(task, view)]
+
+    def _views(self, task: Task) -> list[View]:
+        """What is judged: the case, or each of its entries."""
+        if self.style == "replay" and not (task.rubric and task.rubric.criteria):
+            return [{}]
+        view = visible(task.case, task.rubric, task.order)
+        if task.order == SHUFFLED:
+            view = shuffled(view, f"{task.case.id} {task.draw.trial}")
+        return [view] if self.style == "replay" else judged_parts(view, task.rubric)
+
+    def _requests(self, task: Task, view: View) -> list[Request]:
         rubric = task.rubric
         if self.style == "replay":
             raw = bool(rubric and rubric.parse)
             return [Request(json.dumps([task.case.id, task.draw.trial, task.order, raw]))]
-        view = visible(task.case, rubric, task.order)
+        if rubric and not rubric.needs_judge:
+            return []
         if self.style == "case" or rubric is None:
             told = {"rubric": rubric.wording} if rubric and rubric.wording else {}
-            return [Request(json.dumps(view | told, ensure_ascii=False))]
+            return [Request(json.dumps({**view, **told}, ensure_ascii=False))]
         return questions(rubric, view) if self.style == "question" else [chat_request(rubric, view)]
 
-    def _judgment(self, replies: Sequence[Reply], task: Task) -> Judgment:
+    def _judgment(self, task: Task, views: Sequence[View], replies: Sequence[Sequence[Reply]]) -> Judgment:
+        rubric = task.rubric
+        if not (rubric and rubric.criteria):
+            return self._whole(replies[0], task)
+        parts = [
+            self._answers(its, task, rubric, view) | run_tests(rubric, view)
+            for view, its in zip(views, replies, strict=True)
+        ]
+        return conclude(rubric, parts)
+
+    def _answers(self, replies: Sequence[Reply], task: Task, rubric: Rubric, view: View) -> dict[str, Answer]:
+        if not replies:
+            return {}
+        if rubric.asked and self.style == "question":
+            return read_answers(replies, rubric)
+        if rubric.asked and self.style != "replay":
+            # A program may apply the criteria itself, but a model that skips them has not scored the work.
+            answers, answered = read_criteria(replies[0], rubric, view)
+            if answered or (rubric.scored and self.style == "chat"):
+                return answers
+        whole = self._whole(replies, task)
+        return {WHOLE: answer_of(whole, None, chance=whole.score if self.style == "question" else None)}
+
+    def _whole(self, replies: Sequence[Reply], task: Task) -> Judgment:
+        """The one verdict of a reply that is not broken down by criterion."""
         if self.style == "replay" and replies[0].text.startswith(RECORDED):
             # It names the case's own side already, whereas a reply names the side as it was shown.
             answer, reason = json.loads(replies[0].text.removeprefix(RECORDED))
+            answer = PASS if task.scale.kind == "binary" and folded(str(answer)) == WARN else answer
             parse = task.rubric.parse if task.rubric and task.scale.read(answer) is None else None
             return unfinished(replies[0]) or judgment_of([answer], reason, task.scale, parse)
-        judgment = self._read(replies, task)
+        judgment = self._read(replies[0], task)
         swapped = task.order == "ba" and judgment.verdict in _OTHER_SIDE
         return replace(judgment, verdict=_OTHER_SIDE[str(judgment.verdict)]) if swapped else judgment
 
-    def _read(self, replies: Sequence[Reply], task: Task) -> Judgment:
-        rubric, reply = task.rubric, replies[0]
+    def _read(self, reply: Reply, task: Task) -> Judgment:
+        rubric = task.rubric
         if self.style == "replay" and not reply.text and reply.finish == "stop":
             return no_verdict("not_recorded")
         if rubric and self.style == "question":
-            return read_answers(replies, rubric)
-        if rubric and rubric.criteria:
-            return read_criteria(reply, rubric)
+            return likeliest(reply, rubric.answers, rubric.threshold)
         return read_reply(reply, task.scale, rubric.parse if rubric else None)

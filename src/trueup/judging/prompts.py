@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from trueup.domain.case import WORK
+from trueup.domain.criterion import SEVERITIES, Criterion
 from trueup.domain.digest import digest_bytes
 from trueup.domain.exchange import Request
 from trueup.domain.rubric import PLACEHOLDER, Rubric, placeholders
@@ -20,10 +21,10 @@ def chat_request(rubric: Rubric, view: Mapping[str, Any]) -> Request:
     if rubric.raw:
         return Request(filled(rubric.text, view))
     if rubric.parse:  # The rubric's own text says how to answer.
-        return Request(fenced(view), f"{_TASK}\n\n# Rubric\n\n{_pointing(rubric.text, rubric)}")
+        return Request(fenced(view), f"{_TASK}\n\n# Rubric\n\n{_pointing(rubric.text, rubric)}{_examples(rubric)}")
     parts = [_TASK, "# Rubric", _pointing(rubric.text, rubric)]
-    parts += [f"## Criterion: {c.name}\n{_pointing(c.question, rubric)}" for c in rubric.criteria]
-    parts += ["# Your reply", _reply_form(rubric)]
+    parts += [_criterion(criterion, rubric) for criterion in rubric.asked]
+    parts += [_examples(rubric).strip(), "# Your reply", _reply_form(rubric)]
     return Request(fenced(view), "\n\n".join(part for part in parts if part), _schema(rubric))
 
 
@@ -82,10 +83,45 @@ def _pointing(template: str, rubric: Rubric) -> str:
     return PLACEHOLDER.sub(lambda match: pointer(match[1].casefold(), match[0]), template).strip()
 
 
+def _criterion(criterion: Criterion, rubric: Rubric) -> str:
+    """Weights and points are left out: they are applied in code, so changing them needs no new call."""
+    lines = [f"## Criterion: {criterion.name}", _pointing(criterion.question, rubric)]
+    if criterion.outside_bar:
+        lines.append(f"Grade it against this standard: {criterion.outside_bar}")
+    if criterion.scale:
+        lines.append("Score it from {:g} (worst) to {:g} (best).".format(*criterion.scale))
+        lines += [f"- {score}: {meaning}" for score, meaning in criterion.levels.items()]
+    if criterion.deductions:
+        lines.append("Errors to look for: " + "; ".join(rule.error for rule in criterion.deductions))
+    return "\n".join(lines)
+
+
+def _examples(rubric: Rubric) -> str:
+    shown = [
+        fenced(example.model_dump(mode="json", exclude_defaults=True, exclude={"verdict", "reason"}))
+        + f"\nRight verdict: {example.verdict}. {example.reason or ''}".rstrip()
+        for example in rubric.examples
+    ]
+    return "\n\n".join(["", "# Examples of graded work", *shown]) if shown else ""
+
+
+_SCORED_FORM = (
+    "Reply with one JSON object that has a key for each criterion's name. Its value is "
+    '{"findings": [...], "reason": "<a sentence or two>", "score": <a number on its scale>}. A criterion without a '
+    'scale has "verdict": "pass" | "fail" in place of the score, where "pass" means yes. Give a null score only '
+    "when what you were shown does not let you judge. List one finding for each occurrence of a fault: "
+    '{"quote": "<the faulty words, copied exactly from the work; empty when the fault is something missing>", '
+    '"message": "<what is wrong>", "error": "<one of the criterion\'s errors, or other>", '
+    '"severity": "info" | "warn" | "blocker"}. Give no overall score: it is computed from your answers.'
+)
+
+
 def _reply_form(rubric: Rubric) -> str:
     answer = '{"reason": "<a sentence or two of evidence>", "verdict": %s}'
     scale = rubric.answers
-    if rubric.criteria:
+    if rubric.asked and rubric.scored:
+        return _SCORED_FORM
+    if rubric.asked:
         return (
             "Reply with one JSON object that has a key for each criterion's name. Its value is "
             + answer % '"pass" | "fail"'
@@ -105,7 +141,16 @@ def _schema(rubric: Rubric) -> dict[str, Any]:
         verdict = {"type": "integer", "enum": steps} if steps else {"type": "number"}
     # Keys come out in this order, so the evidence is written before the verdict.
     answer = strict_object({"reason": {"type": "string"}, "verdict": verdict})
-    return strict_object({c.name: answer for c in rubric.criteria}) if rubric.criteria else answer
+    answers = {c.name: _scored_answer(c, verdict) if rubric.scored else answer for c in rubric.asked}
+    return strict_object(answers) if answers else answer
+
+
+def _scored_answer(criterion: Criterion, verdict: Mapping[str, Any]) -> dict[str, Any]:
+    text = {"type": "string"}
+    errors = {**text, "enum": list(dict.fromkeys([*(rule.error for rule in criterion.deductions), "other"]))}
+    finding = {"quote": text, "message": text, "error": errors, "severity": {**text, "enum": list(SEVERITIES)}}
+    answer = {"score": {"type": ["number", "null"]}} if criterion.scale else {"verdict": verdict}
+    return strict_object({"findings": {"type": "array", "items": strict_object(finding)}, "reason": text, **answer})
 
 
 def strict_object(properties: Mapping[str, Any]) -> dict[str, Any]:

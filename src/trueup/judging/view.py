@@ -1,10 +1,13 @@
 """What a judge may see of a case. Every request is built from this view and from nothing else."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
 from trueup.domain import transcript
 from trueup.domain.case import SHOWN, Case
 from trueup.domain.rubric import Rubric
+
+View: TypeAlias = Mapping[str, Any]
 
 _STRUCTURED = ("references", "messages", "files")
 
@@ -25,7 +28,7 @@ def visible(case: Case, rubric: Rubric | None, order: str | None = None) -> dict
             view["input"] = "\n".join(part for part in (view.get("input"), before) if part)
     elif "messages" in view:
         view.setdefault("input", transcript.whole(transcript.turns(view["messages"])))
-    if order is not None:
+    if order in ("ab", "ba"):
         sides = view.get("output_a", ""), view.get("output_b", "")
         view["output_a"], view["output_b"] = sides[::-1] if order == "ba" else sides
     elif "files" not in view:

@@ -1,11 +1,14 @@
 """Rubric files: text or Markdown with optional front matter, YAML or JSON."""
 
+import json
 import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from trueup.domain.criterion import Criterion
+from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.rubric import Rubric
 from trueup.read.documents import load_json, load_yaml
@@ -21,7 +24,7 @@ def read_rubric(source: RubricSource) -> Rubric:
     if isinstance(source, Rubric):
         return source
     if isinstance(source, Mapping):
-        return Rubric.checked(dict(source), "the rubric")
+        return _with_code(Rubric.checked(dict(source), "the rubric"), Path())
     path = Path(source)
     return parse_rubric(read_text(path), path)
 
@@ -33,8 +36,56 @@ def parse_rubric(text: str, path: Path) -> Rubric:
         settings = _lowered((load_json if ending == ".json" else load_yaml)(text, source), source)
     else:
         settings = _from_markdown(text, source)
-    name = path.resolve().parent.name if path.name == "SKILL.md" else path.stem
-    return Rubric.checked({"name": name, **settings}, source)
+    return _with_code(Rubric.checked({"name": _default_name(path), **settings}, source), path.parent)
+
+
+def rubric_text(rubric: Rubric, path: Path) -> str:
+    """The text of a file at `path` that reads back as the same version of the rubric."""
+    import yaml
+
+    found_on_reading: dict[str, Any] = {"criteria": {"__all__": {"code_file", "code_hash"}}}
+    settings = rubric.model_dump(mode="json", exclude_defaults=True, exclude=found_on_reading)
+    if rubric.name == _default_name(path):
+        settings.pop("name", None)
+    if file_type(path) == ".json":
+        return json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+
+    class Dumper(yaml.SafeDumper):
+        def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+            value = value.removesuffix(".0") if tag.endswith(":float") else value
+            tag = "tag:yaml.org,2002:int" if tag.endswith(":float") and value.lstrip("-").isdigit() else tag
+            return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+    def dumped() -> str:
+        return yaml.dump(settings, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=120)
+
+    if file_type(path) in (".yaml", ".yml"):
+        return dumped()
+    body = settings.pop("text", "") + ("" if rubric.raw or not rubric.text else "\n")
+    if settings:
+        return f"---\n{dumped()}---\n{body}"
+    return f"---\n---\n{body}" if _FRONT_MATTER.match(body) else body
+
+
+def _default_name(path: Path) -> str:
+    return path.resolve().parent.name if path.name == "SKILL.md" else path.stem
+
+
+def _with_code(rubric: Rubric, folder: Path) -> Rubric:
+    """Finds the file of each `python` criterion, without running it."""
+
+    def found(criterion: Criterion) -> Criterion:
+        if not criterion.python:
+            return criterion
+        module, _, function = criterion.python.rpartition(":")
+        if not module or not function:
+            raise InputError(f"{rubric.name}: write the criterion {criterion.name!r} as python: FILE.py:FUNCTION")
+        file = folder / (module if module.endswith(".py") else module.replace(".", "/") + ".py")
+        code_hash = digest_bytes(read_text(file).encode())[:16]
+        return criterion.model_copy(update={"code_file": str(file.resolve()), "code_hash": code_hash})
+
+    has_code = any(criterion.python for criterion in rubric.criteria)
+    return rubric.changed(criteria=[found(criterion) for criterion in rubric.criteria]) if has_code else rubric
 
 
 def _from_markdown(text: str, source: str) -> dict[str, Any]:
