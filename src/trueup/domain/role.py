@@ -1,0 +1,16 @@
+"""The parts that a case can play in grading a rubric."""
+
+from trueup.domain.criterion import slug
+
+NEGATIVE_CONTROL, EXPERT_REFERENCE, PLANTED = "negative_control", "expert_reference", "planted"
+
+_ROLES = {
+    **dict.fromkeys((NEGATIVE_CONTROL, "control"), NEGATIVE_CONTROL),
+    **dict.fromkeys((EXPERT_REFERENCE, "reference", "expert", "positive_control"), EXPERT_REFERENCE),
+    PLANTED: PLANTED,
+}
+
+
+def role_of(text: str | None) -> str | None:
+    """None for any other role: the column may also hold those of a comparison, or a team's own."""
+    return _ROLES.get(slug(text or ""))
