@@ -123,7 +123,8 @@ class HttpBackend(Backend):
     def reply(self, request: Request, outcome: Completion | Fault) -> Reply:
         if isinstance(outcome, Fault):
             settled = settle(outcome, self.endpoint, self.judge, proven=self._proven)
-            return Reply(self._storable(settled.text), settled.finish)
+            # A request that was turned away is not charged for.
+            return Reply(self._storable(settled.text), settled.finish, usd=None if outcome.in_success else 0.0)
         self._proven = True
         text, finish, usage = self._storable(outcome.text), outcome.finish, outcome.usage
         model = self._storable(outcome.model) if isinstance(outcome.model, str) and outcome.model else None

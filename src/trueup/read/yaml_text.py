@@ -56,5 +56,5 @@ def _require_modest(text: str) -> None:
             circular = any(anchor == event.anchor for anchor, _ in opened)
             nodes += MOST_EXPANSION * len(text) if circular else sizes.get(event.anchor, 0)
         nodes += 1
-        if len(opened) > MOST_DEPTH or nodes > MOST_EXPANSION * len(text) + 10:
+        if len(opened) > MOST_DEPTH or nodes > MOST_EXPANSION * max(len(text), 1):
             raise yaml.MarkedYAMLError(None, None, "nested or aliased too deeply", event.start_mark)  # type: ignore[arg-type]

@@ -1,0 +1,87 @@
+from pathlib import Path
+
+import pytest
+
+from trueup.domain.errors import InputError
+from trueup.domain.family import family_of
+from trueup.read.rubric import read_rubric
+from trueup.read.settings import read_settings
+
+
+def rubric(text, name="rubric.md"):
+    Path(name).write_bytes(text.encode())
+    return read_rubric(name)
+
+
+def test_a_version_follows_the_content_and_not_the_saving():
+    plain = rubric("Is it right?\nIs it kind?\n")
+    assert rubric("\ufeffIs it right?\r\nIs it kind?\r\n\r\n", "other.txt").version == plain.version
+    assert rubric("Is it right?\nIs it brief?\n").version != plain.version
+
+
+def test_yes_and_no_stay_words_in_front_matter():
+    assert rubric("---\nclasses: [yes, no, off]\n---\nWhich?").classes == ("yes", "no", "off")
+
+
+def test_prose_between_rules_is_not_front_matter():
+    assert "Be strict" in rubric("---\nBe strict.\n---\nIs it right?").text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("  \n", "the rubric is empty"),
+        ("---\nclases: [a, b]\n---\nx", "Did you mean 'classes'"),
+        ("---\nname: x\nclasses: [a, b\n---\nx", "line 4: not valid YAML"),
+        ("---\nclasses: [a, A]\n---\nx", "two or more different names"),
+        ("---\nraw: true\n---\nNo work is shown.", "needs a {{column}}"),
+        ("---\nparse: {pattern: '('}\n---\nx", "not a regular expression"),
+        ("---\nparse: {map: {A: great}}\n---\nx", "parse.map gives 'great'"),
+    ],
+)
+def test_a_bad_rubric_names_its_fault(text, message):
+    with pytest.raises(InputError) as fault:
+        rubric(text)
+    assert message in str(fault.value)
+    assert str(fault.value).startswith("rubric.md")
+
+
+def test_the_nearest_settings_apply_and_keep_the_other_bars(workdir):
+    (workdir / "deep" / "er").mkdir(parents=True)
+    Path("trueup.toml").write_text("\ufeff[bars]\nkappa = 0.7\n")
+    settings = read_settings(workdir / "deep" / "er")
+    assert settings.root == workdir
+    assert (settings.bars["kappa"].target, settings.bars["kappa"].floor) == (0.7, 0.4)
+    assert settings.bars["false_fail"].target == 0.1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("judge = openai", "not valid TOML"),
+        ("jugde = 'local'", "jugde: there is no such setting"),
+        ("[bars]\nkapa = 0.5", "Did you mean 'kappa'"),
+        ("[bars]\nfalse_fail = 10", "write 10% as 0.10"),
+        ("[bars]\nkappa = 0.3", "stricter than the target"),
+        ("[waive]\nkappa = 'because'", "self_preference"),
+        ("[waive]\nself_preference = ''", "needs a reason"),
+    ],
+)
+def test_bad_settings_name_their_fault(text, message):
+    Path("trueup.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_settings()
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("gpt-4o", "openai-o3", "o4-mini", "codex", "text-davinci-003", "openai:GPT-5"),
+        ("claude-3.5-haiku", "Claude Code", "us.anthropic.claude-opus-4"),
+        ("Llama-2-70b-chat-hf", "openai:llama3.3", "meta-llama/Llama-3.1-8B"),
+        ("acme-2", "Acme v3.1"),
+    ],
+)
+def test_models_of_one_maker_are_one_family(names):
+    assert len({family_of(name) for name in names}) == 1
+    assert family_of(names[0]) not in (family_of("people"), family_of("gemini-2.5-pro"))
