@@ -8,7 +8,7 @@ from pydantic import Field
 from trueup.domain.digest import digest
 from trueup.domain.model import Model
 from trueup.domain.reports.base import Check, Part
-from trueup.domain.settings import Bar, Settings, looser
+from trueup.domain.settings import AuditRates, Bar, Settings, looser
 
 DEFAULT_STAGE = "default"
 NO_RUBRIC = "none"
@@ -80,6 +80,8 @@ class Arming(Model):
     authors: tuple[str, ...] = ()
     """Under a waiver, the one author that it was given for."""
     strong: bool = False
+    audit: AuditRates
+    """The least that the gate draws, so that editing the settings cannot starve the audit."""
 
     @cached_property
     def id(self) -> str:

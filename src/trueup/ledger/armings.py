@@ -52,7 +52,7 @@ def note_lapse(ledger: Ledger, arming: Arming, reason: str | None) -> None:
     """For the history alone. Without a reason, the files match the arming again."""
     with ledger.writing() as connection:
         own = [change for change in _of(connection, arming.binding) if change.arming == arming.id]
-        if not own or (own[-1].event != "disarmed" and own[-1].reason != reason):
+        if reason != (own[-1].reason if own else None) and not disarming_of(arming, own):
             _add(connection, arming, "lapsed" if reason else "restored", reason=reason)
 
 

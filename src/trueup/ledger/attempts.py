@@ -1,13 +1,15 @@
 """Attempts, their outcomes, and the audit of those that an armed gate decided."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select
 
 from trueup.domain.access import Actor
+from trueup.domain.case import SHOWN
+from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.ledger.database import Ledger, now
 from trueup.ledger.schema.enforcing import attempts, outcomes
@@ -17,13 +19,15 @@ Source = Literal["import", "settle", "audit"]
 _AT_ONCE = 500
 
 
+def content_of(fields: Mapping[str, str]) -> str:
+    return digest([fields.get(name) for name in SHOWN])
+
+
 @dataclass(frozen=True)
 class Attempt:
     id: str
     stage: str
     time: str
-    content: str
-    """A hash of what a judge is shown."""
     fields: dict[str, str]
     member: str
     rubric: str | None = None
@@ -68,7 +72,7 @@ _KNOWN = select(*(attempts.c[name] for name in Known._fields[:-1]), _LABEL).orde
 
 def add(connection: Connection, new: Sequence[Attempt]) -> None:
     if new:
-        connection.execute(attempts.insert(), [vars(one) | {"fields": json.dumps(one.fields)} for one in new])
+        connection.execute(attempts.insert(), [vars(one) | _stored(one.fields) for one in new])
 
 
 def settle(connection: Connection, labels: Iterable[tuple[str, str]], source: Source, actor: Actor) -> None:
@@ -94,11 +98,15 @@ def imported_labels(connection: Connection, ids: Sequence[str], by_person: bool)
 def known(ledger: Ledger, *conditions: ColumnElement[bool]) -> list[Known]:
     """In the order in which they were recorded."""
     with ledger.reading() as connection:
-        return [Known(*row) for row in connection.execute(_KNOWN.where(*conditions))]
+        return [Known._make(row) for row in connection.execute(_KNOWN.where(*conditions))]
 
 
-def find(ledger: Ledger, attempt: str) -> Known:
-    if found := known(ledger, attempts.c.id == attempt.strip()):
+def open_audits(ledger: Ledger) -> list[Known]:
+    return known(ledger, attempts.c.audited, _LABEL.is_(None))
+
+
+def find(ledger: Ledger | None, attempt: str) -> Known:
+    if ledger and (found := known(ledger, attempts.c.id == attempt.strip())):
         return found[0]
     raise InputError(f"there is no attempt {shown(attempt)} in the ledger")
 
@@ -135,6 +143,13 @@ def unanswered_tries(ledger: Ledger, stage: str, content: str) -> int:
         return connection.scalar(query) or 0
 
 
+def gated_contents(connection: Connection) -> dict[tuple[str, str], str]:
+    """From the stage and content of work that an armed gate decided to its arming."""
+    query = select(attempts.c.stage, attempts.c.content, attempts.c.arming)
+    rows = connection.execute(query.where(attempts.c.arming.is_not(None), attempts.c.run.is_not(None)))
+    return {(stage, content): arming for stage, content, arming in rows}
+
+
 def vouched_authors(ledger: Ledger, stage: str) -> set[str]:
     """The authors of the stage's attempts that a person has settled. An agent's say alone names nobody."""
     settled = exists().where(outcomes.c.attempt == attempts.c.id, outcomes.c.by_person)
@@ -146,6 +161,10 @@ def vouched_authors(ledger: Ledger, stage: str) -> set[str]:
 def stages(ledger: Ledger) -> list[str]:
     with ledger.reading() as connection:
         return list(connection.scalars(select(attempts.c.stage).distinct().order_by(attempts.c.stage)))
+
+
+def _stored(fields: Mapping[str, str]) -> dict[str, str]:
+    return {"content": content_of(fields), "fields": json.dumps(fields)}
 
 
 def _chunks(ids: Sequence[str]) -> Iterable[Sequence[str]]:

@@ -1,6 +1,6 @@
 """A table of cases, checked and frozen as a corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from trueup.domain.rubric import Rubric
 from trueup.domain.scale import UNDECIDED, Scale, folded, number, number_text
 from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
+from trueup.read.files_column import with_files_read
 from trueup.read.table import Table, TableSource, read_table
 
 _ANSWERS = ("verdict", "score")
@@ -26,10 +27,12 @@ class CaseFile:
     """One row a case, each with an id."""
     verdicts: Table | None
     """The verdicts that stand in the same file."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out of work that is given as files."""
 
 
 def read_cases(source: TableSource, options: TableOptions) -> CaseFile:
-    table = read_table(source, options, "cases")
+    table, notes = with_files_read(read_table(source, options, "cases"), source)
     answered = any(name in table for name in _ANSWERS)
     # With verdicts beside them, a case may stand once for each judge, variant, trial and order.
     repeats_by = [name for name in KEY[1:] if name in table] if answered else []
@@ -40,7 +43,7 @@ def read_cases(source: TableSource, options: TableOptions) -> CaseFile:
         cases = _one_row_each(cases)
     else:
         require_unique(cases, ["id"])
-    return CaseFile(cases, table if answered else None)
+    return CaseFile(cases, table if answered else None, notes)
 
 
 def freeze(cases: Table, scale: Scale, author: str | None = None) -> Corpus:

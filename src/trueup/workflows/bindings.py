@@ -83,9 +83,7 @@ def reopen(project: Project, binding: Binding, rubric_file: Path | None = None, 
 
 def as_configured(project: Project, binding: Binding) -> Bound:
     """What would judge the binding's pair now: the choices of `trueup.toml`, and the binding's where it makes none."""
-    configured = configured_rubric(project, binding.stage)
-    same_pair = configured is not None and read_rubric(configured).name == binding.rubric
-    return reopen(project, binding, configured if same_pair else None, configured_judge(project, binding.stage))
+    return reopen(project, binding, configured_rubric(project, binding.stage), configured_judge(project, binding.stage))
 
 
 def _prompt_hash(judge: Judge, rubric: Rubric | None) -> str:

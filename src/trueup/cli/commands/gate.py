@@ -1,0 +1,70 @@
+import io
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import trueup
+from trueup.cli import options
+from trueup.cli.output import deliver
+from trueup.cli.watching import Watcher
+from trueup.domain.errors import InputError
+from trueup.read.text import read_text
+
+if TYPE_CHECKING:
+    from trueup.domain.reports.base import Report
+
+_STDIN = "-"
+
+
+def command(
+    work: Annotated[
+        list[str] | None, typer.Argument(help="Files, folders or a git range such as main..HEAD. Else standard input.")
+    ] = None,
+    stage: Annotated[str | None, typer.Option(metavar="NAME", help="The stage that the work is for.")] = None,
+    input: Annotated[str | None, typer.Option(metavar="TEXT|FILE", help="What was asked for.")] = None,
+    context: Annotated[str | None, typer.Option(metavar="TEXT|FILE", help="What the work should rest on.")] = None,
+    author: options.Author = None,
+    task: Annotated[str | None, typer.Option(metavar="ID", help="Ties together the attempts at one job.")] = None,
+    field: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=TEXT", help="A further column that the rubric reads.")
+    ] = None,
+    rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="Where trueup.toml names none.")] = None,
+    judge: Annotated[str | None, typer.Option(metavar="SPEC", help="Where trueup.toml names none.")] = None,
+    budget: options.Budget = None,
+    format: options.Format = options.OutputFormat.text,
+    as_json: options.Json = False,
+) -> None:
+    """Judge one piece of work. An armed judge sends bad work back (exit 1); any other only advises."""
+
+    def job(_: Watcher) -> "Report":
+        piped = _STDIN in work if work else not sys.stdin.isatty()
+        return trueup.gate(
+            _standard_input() if piped else None,
+            stage=stage,
+            files=[name for name in work or () if name != _STDIN],
+            input=_text_or_file(input),
+            context=_text_or_file(context),
+            author=author,
+            task=task,
+            fields=dict(options._pairs("--field", field)),
+            rubric=rubric,
+            judge=judge,
+            budget=budget,
+        )
+
+    deliver(job, format, as_json)
+
+
+def _standard_input() -> str:
+    try:
+        return io.TextIOWrapper(io.BytesIO(sys.stdin.buffer.read()), "utf-8-sig").read()
+    except UnicodeDecodeError:
+        raise InputError("standard input: not UTF-8 text") from None
+
+
+def _text_or_file(given: str | None) -> str | None:
+    is_file = os.path.isfile(given or "")  # noqa: PTH113 - Path.is_file raises on text too long for a name.
+    return read_text(Path(given)) if given and is_file else given

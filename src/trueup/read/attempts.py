@@ -1,0 +1,79 @@
+"""A table of attempts: cases with a stage, a time and an outcome."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import PurePath
+
+import polars as pl
+
+from trueup.domain.arming import stage_key
+from trueup.domain.case import WORK
+from trueup.domain.digest import digest
+from trueup.domain.scale import PASS_FAIL_WORDS, UNDECIDED, Scale, folded
+from trueup.domain.table_options import TableOptions
+from trueup.read.cases import freeze, require_unique, require_work
+from trueup.read.cells import ROW
+from trueup.read.files_column import with_files_read
+from trueup.read.table import Table, TableSource, read_table
+from trueup.read.times import moment
+
+_RUBRIC_ENDINGS = (".md", ".txt", ".yaml", ".yml", ".json")
+
+
+@dataclass(frozen=True)
+class AttemptRow:
+    row: int
+    id: str
+    stage: str
+    rubric: str | None
+    time: str | None
+    label: str | None
+    fields: dict[str, str]
+
+
+@dataclass(frozen=True)
+class AttemptFile:
+    table: Table
+    rows: list[AttemptRow]
+    has_work: bool
+    """Without work, the table only settles attempts that are known."""
+    notes: list[str]
+
+
+def read_attempts(
+    source: TableSource, options: TableOptions, stage: str | None = None, author: str | None = None
+) -> AttemptFile:
+    """`stage` and `author` stand for every row that names none."""
+    table, notes = with_files_read(read_table(source, options, "attempts"), source)
+    options.require_applied()
+    outcome = "outcome" if "outcome" in table else "label"
+    has_work = any(name in table for name in WORK)
+    if has_work or "id" not in table or outcome not in table:
+        require_work(table, None, Scale())
+    labels = table.converted(outcome, _label, pl.String).alias("label")
+    times = table.converted("time", lambda text: moment(text) if text.strip() else None, pl.String)
+    tidy = table.using(table.frame.drop("outcome", strict=False).with_columns(labels, times))
+    rows, seen = [], Counter[str]()
+    for row, cells in zip(table.frame[ROW], freeze(tidy, Scale(), author).frame.iter_rows(named=True), strict=True):
+        fields = {name: text for name, text in cells.items() if text is not None}
+        given, label, time = fields.pop("id", "").strip(), fields.pop("label", None), fields.pop("time", None)
+        own_stage, rubric = stage_key(fields.pop("stage", stage)), rubric_name(fields.pop("rubric", None))
+        # The outcome is left out, so that a later export settles the same attempt. Twins differ by their turn.
+        made = digest(own_stage, rubric, time, [fields.get(name) for name in ("input", "task", *WORK)])[:12]
+        seen[made] += 1
+        made += f"-{seen[made]}" if seen[made] > 1 else ""
+        rows.append(AttemptRow(row, given or made, own_stage, rubric, time, label, fields))
+    require_unique(table.using(table.frame.with_columns(id=pl.Series([row.id for row in rows]))), ["id"])
+    return AttemptFile(table, rows, has_work, notes)
+
+
+def rubric_name(text: str | None) -> str | None:
+    """A rubric may be named by its file."""
+    name = (text or "").strip()
+    return (PurePath(name).stem if name.lower().endswith(_RUBRIC_ENDINGS) else name).casefold() or None
+
+
+def _label(text: str) -> str | None:
+    if (word := folded(text)) not in PASS_FAIL_WORDS and word not in UNDECIDED:
+        raise ValueError("is not accepted, reworked or unsettled")
+    return PASS_FAIL_WORDS.get(word)

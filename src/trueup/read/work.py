@@ -1,0 +1,162 @@
+"""Work that is given as files, folders or a git range, frozen as one text."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from trueup.domain.errors import InputError
+from trueup.read.text import read_text
+
+MOST_BYTES = 20_000_000
+
+# A folder or a range is named as a whole, so what it holds must not reach a provider by accident.
+_SECRETS = (
+    ".env",
+    ".env.*",
+    "*.env",
+    ".envrc",
+    "*.pem",
+    "*.key",
+    "id_rsa",
+    "id_ecdsa",
+    "id_ed25519",
+    ".netrc",
+    ".npmrc",
+)
+_NOT_WORK = (".git", ".trueup")
+_MAY_BE_SECRET = "may hold a secret"
+_NOT_TEXT = "not text"
+_BINARY_CHANGE = re.compile(r"^Binary files (?:a/)?(.*) and (?:b/)?(.*) differ$", re.MULTILINE)
+
+
+@dataclass
+class Work:
+    parts: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """From a path to the reason why it was left out."""
+    bare: bool = False
+    """One file was named: it reads as it would on standard input or in an `output` column."""
+    size: int = 0
+
+    @property
+    def text(self) -> str:
+        if self.bare:
+            return "".join(self.parts.values())
+        return "\n".join(f"==> {name} <==\n{text.removesuffix(chr(10))}\n" for name, text in self.parts.items())
+
+    def make_room(self, name: object, size: int) -> None:
+        self.size += size
+        if self.size > MOST_BYTES:
+            raise InputError(f"{name}: the work is over {MOST_BYTES // 10**6} MB, more than any judge can read")
+
+
+def read_work(names: Sequence[str], folders: Sequence[Path], root: Path) -> Work:
+    """Each name is looked for in `folders`, in turn. Nothing outside the project's `root` is read."""
+    work = Work()
+    for name in names:
+        places = (folder / name for folder in folders)
+        path = next(filter(os.path.exists, places), None)
+        if path is None and _is_range(name):
+            _add_range(work, name, root)
+        elif path is None:
+            raise InputError(f"{name}: there is no such file or folder")
+        elif not path.resolve().is_relative_to(root):
+            raise InputError(f"{name}: lies outside the project folder, {root}")
+        elif path.is_dir():
+            _add_folder(work, path.resolve(), root)
+        else:
+            _add_file(work, path.resolve(), root, named=True)
+            work.bare = len(names) == 1
+    if not work.parts:
+        left_out = f" ({skipped_text(work.skipped)})" if work.skipped else ""
+        raise InputError(f"{', '.join(names)}: holds no text to judge{left_out}")
+    return work
+
+
+def skipped_text(skipped: dict[str, str]) -> str:
+    return "; ".join(f"{name}: {reason}" for name, reason in skipped.items())
+
+
+def _is_range(name: str) -> bool:
+    return ".." in name and not name.startswith(("-", "/")) and ".." not in Path(name).parts and "\0" not in name
+
+
+def _is_secret(path: Path) -> bool:
+    return any(fnmatchcase(path.name.lower(), pattern) for pattern in _SECRETS)
+
+
+def _add_file(work: Work, path: Path, root: Path, named: bool = False) -> None:
+    name = path.relative_to(root).as_posix().encode(errors="replace").decode()
+    target = Path(os.path.realpath(path))
+    if not target.is_relative_to(root):
+        work.skipped[name] = "a link to somewhere outside the project"
+    elif _is_secret(path) or _is_secret(target) or set(target.relative_to(root).parts) & set(_NOT_WORK):
+        work.skipped[name] = _MAY_BE_SECRET
+    elif not target.is_file():
+        work.skipped[name] = "not a plain file"
+    elif (size := target.stat().st_size) > MOST_BYTES and not named:
+        work.skipped[name] = "too large"
+    else:
+        work.make_room(name, size)
+        try:
+            if "\0" in (text := read_text(target)):
+                raise InputError(f"{name}: {_NOT_TEXT}")
+            work.parts[name] = text
+        except InputError:
+            if named:
+                raise
+            work.skipped[name], work.size = "not UTF-8 text", work.size - size
+
+
+def _add_folder(work: Work, folder: Path, root: Path) -> None:
+    listing = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    # A folder that is ignored as a whole was still named, so its files count.
+    ignored = {folder / name for name in listing.stdout.split("\0") if name} - {folder}
+
+    def walk(inside: Path) -> Iterator[Path]:
+        for path in sorted(inside.iterdir()):
+            if path in ignored or path.name in _NOT_WORK:
+                work.skipped[path.relative_to(root).as_posix()] = "ignored by git"
+            elif path.is_dir() and not path.is_symlink():
+                yield from walk(path)
+            else:
+                yield path
+
+    try:
+        for path in walk(folder):
+            _add_file(work, path, root)
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
+
+
+def _add_range(work: Work, revisions: str, root: Path) -> None:
+    def diff(*options: str, paths: Sequence[str]) -> str:
+        # The same range gives the same text, and runs no program, whatever the user's git settings.
+        fixed = "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative", "--unified=3"
+        ran = _git(root, "diff", *fixed, *options, revisions, "--", *paths)
+        if ran.returncode:
+            cause = ran.stderr.strip().partition("\n")[0]
+            raise InputError(f"{revisions}: neither a file nor a git range that can be read: {cause}")
+        return ran.stdout
+
+    secret = diff("--name-only", "-z", paths=[f":(glob,icase)**/{pattern}" for pattern in _SECRETS])
+    work.skipped |= dict.fromkeys(filter(None, secret.split("\0")), _MAY_BE_SECRET)
+    others = [f":(exclude,glob,icase)**/{pattern}" for pattern in _SECRETS]
+    if text := diff("--src-prefix=a/", "--dst-prefix=b/", paths=[".", *others]):
+        work.make_room(revisions, len(text))
+        work.parts["changes" if "changes" not in work.parts else revisions] = text
+        work.skipped |= {old if new == "/dev/null" else new: _NOT_TEXT for old, new in _BINARY_CHANGE.findall(text)}
+
+
+def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    command = ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        return subprocess.run(
+            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except OSError as error:
+        return subprocess.CompletedProcess(command, 1, "", f"git cannot be run: {error.strerror}")

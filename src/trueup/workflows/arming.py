@@ -1,0 +1,169 @@
+"""Measures a contender on its whole corpus, and arms it when nothing stands in the way."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from trueup.checks.outcomes import line_up
+from trueup.checks.results import result as measured
+from trueup.domain.arming import Arming, Binding
+from trueup.domain.errors import InputError
+from trueup.domain.reports.calibration import Result
+from trueup.domain.scale import Scale
+from trueup.ledger import armings, attempts, runs, scorings
+from trueup.ledger.database import now
+from trueup.ledger.frames import load_frame, store_frame
+from trueup.ledger.rubric_status import is_strong
+from trueup.ledger.schema import enforcing as schema
+from trueup.workflows.bindings import as_configured
+from trueup.workflows.chances import Tries
+from trueup.workflows.contenders import Contender
+from trueup.workflows.project import Project
+
+_ONLY_A_NEWER_CORPUS = {"drift": "it drifted", "failed": "it failed on a corpus"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One scoring run's judgments so far, with verdicts as pass or fail."""
+
+    project: Project
+    scoring: scorings.Scoring
+    judgments: pl.DataFrame
+    whole: bool
+    """No call went unanswered."""
+    repeated: bool
+
+
+def weigh(evidence: Evidence, contenders: list[Contender]) -> list[tuple[Result, list[str]]]:
+    """Each contender's result, and what keeps it unarmed besides its checks. Arms and disarms as they warrant."""
+    tries = Tries(evidence.project.ledger, evidence.scoring)
+    rivals, families = _with_other_families(evidence)
+    weighed = []
+    for contender in contenders:
+        chances = tries.chances(contender.entry, contender.arm.corpus)
+        result = _result(evidence, contender, rivals, families, chances.alpha)
+        result.notes += filter(None, [*contender.notes, chances.note])
+        obstacles = _obstacles(evidence, contender, result)
+        if evidence.whole:
+            _disarm_if_failed(evidence, contender.entry.binding, result)
+        if result.state == "pass" and not obstacles and not _arm(evidence, contender, result, chances.alpha):
+            obstacles.append("it was disarmed after this scoring run began: score it again")
+        weighed.append((result, obstacles))
+    return weighed
+
+
+def _result(
+    evidence: Evidence, contender: Contender, judgments: pl.DataFrame, families: dict[str, str], alpha: float
+) -> Result:
+    arm, binding, settings = contender.arm, contender.entry.binding, evidence.project.settings
+    if len(_authors(evidence, contender)) > 1:
+        settings = settings.model_copy(update={"waive": {}})
+    lined = line_up(arm.corpus, Scale(), judgments, families.__getitem__) if len(arm.corpus) else {}
+    if arm.subject in lined:
+        result = measured(arm.subject, lined[arm.subject], settings, alpha)
+    else:
+        result = Result(**arm.subject._asdict(), state="unmeasured", cases=len(arm.corpus))
+    result.fingerprint, result.family = binding.judge_fingerprint, binding.family
+    result.rubric_version, result.partial = binding.rubric_version, not evidence.whole
+    result.figures["alpha"] = alpha
+    if result.state == "pass" and not (evidence.whole and evidence.repeated):
+        result.state = "unmeasured"
+    if (repeat := result.checks.get("self_consistency")) and result.checks["decided_rows"].state == "pass":
+        if not evidence.repeated:
+            repeat.next = f"make the second run: trueup repeat --scoring-run {evidence.scoring.run}"
+        elif arm.judge.deterministic:
+            repeat.note = "This judge is deterministic, so it was asked once, and its consistency proves little."
+    return result
+
+
+def _authors(evidence: Evidence, contender: Contender) -> set[str]:
+    """A waiver is for a stage with one author, so those that the sample missed count too."""
+    sampled = {author.casefold() for author in contender.arm.corpus.column("author").drop_nulls()}
+    return sampled | attempts.vouched_authors(evidence.project.ledger, contender.entry.binding.stage)
+
+
+def _with_other_families(evidence: Evidence) -> tuple[pl.DataFrame, dict[str, str]]:
+    """Adds the verdicts that judges of other families gave on this corpus, for the self-preference check."""
+    ledger, frames = evidence.project.ledger, [evidence.judgments]
+    families = {entry.binding.judge: entry.binding.family for entry in evidence.scoring.entries}
+    for other in scorings.newest(ledger, schema.scorings.c.corpus == evidence.scoring.corpus):
+        new = {e.binding.judge: e.binding.family for e in other.entries if e.binding.judge not in families}
+        if new and (run := runs.find(ledger, other.run)).status == "complete" and run.judgments:
+            frames.append(load_frame(ledger, run.judgments).filter(pl.col("judge").is_in(list(new))))
+            families |= new
+    return pl.concat(frames), families
+
+
+def _obstacles(evidence: Evidence, contender: Contender, result: Result) -> list[str]:
+    project, binding = evidence.project, contender.entry.binding
+    found = [] if result.checks else list(contender.notes)
+    if not contender.entry.on_trial:
+        return ["only the first judge of a run can be armed: score this one alone"]
+    if len(result.models) > 1:
+        found.append(f"more than one model answered ({', '.join(result.models)}): score again with --fresh")
+    try:
+        if binding.change_to(as_configured(project, binding).binding):
+            found.append("trueup.toml gives this stage another rubric or judge: name these there, and repeat")
+    except InputError as error:
+        found.append(f"the gate could not open this stage: {error}")
+    if project.settings.stage(binding.stage).critical and not _strong(evidence, contender):
+        found.append("the stage is critical, so its rubric must be strong: calibrate it on known issues and controls")
+    captured = min(c.time for c in scorings.all_captures(project.ledger) if c.corpus == evidence.scoring.corpus)
+    alike = {
+        a.id for a in armings.records(project.ledger, binding.stage) if a.binding.fingerprint == binding.fingerprint
+    }
+    for change in armings.history(project.ledger, binding.stage):
+        if change.arming in alike and change.cause in _ONLY_A_NEWER_CORPUS and change.time > captured:
+            return [*found, f"{_ONLY_A_NEWER_CORPUS[change.cause]} after this corpus was captured: capture a new one"]
+    return found
+
+
+def _strong(evidence: Evidence, contender: Contender) -> bool:
+    rubric = contender.bound.rubric
+    return rubric is not None and is_strong(evidence.project.ledger, rubric, contender.bound.judge.fingerprint)
+
+
+def _disarm_if_failed(evidence: Evidence, binding: Binding, result: Result) -> None:
+    """New evidence against the very judge and rubric that are armed outweighs the old evidence for them."""
+    ledger, scoring = evidence.project.ledger, evidence.scoring
+    if failed := [name for name, check in result.checks.items() if check.state == "fail"]:
+        for arming in armings.records(ledger, binding.stage)[::-1]:
+            later = scoring.run != arming.scoring_run and scoring.started > arming.time
+            if later and arming.binding.fingerprint == binding.fingerprint:
+                reason = f"it failed {', '.join(failed)} on corpus {scoring.corpus}"
+                armings.disarm(ledger, arming, "failed", reason, evidence.project.actor.name)
+                return
+
+
+def _arm(evidence: Evidence, contender: Contender, result: Result, alpha: float) -> bool:
+    project, scoring, binding = evidence.project, evidence.scoring, contender.entry.binding
+    ledger, (_, judge, variant) = project.ledger, contender.arm.subject
+    for held in [a for a in armings.records(ledger, binding.stage) if a.binding.pair == binding.pair][-1:]:
+        if held.scoring_run == scoring.run and not held.outgrown_by(project.settings):
+            return not armings.disarming_of(held, armings.history(ledger, binding.stage))
+    own = evidence.judgments.filter(
+        pl.col("judge") == judge,
+        pl.col("variant").eq_missing(variant),
+        pl.col("id").is_in(contender.arm.corpus.frame["id"].implode()),
+    )
+    waived = any(check.state == "waived" for check in result.checks.values())
+    assert scoring.repeat
+    arming = Arming(
+        binding=binding,
+        time=now(),
+        member=project.actor.name,
+        corpus=scoring.corpus,
+        cases=len(contender.arm.corpus),
+        scoring_run=scoring.run,
+        repeat_run=scoring.repeat,
+        judgments=store_frame(ledger, own),
+        models=tuple(result.models),
+        checks=result.checks,
+        alpha=alpha,
+        bars={name: project.settings.bars[name] for name in result.checks},
+        authors=tuple(_authors(evidence, contender)) if waived else (),
+        strong=_strong(evidence, contender),
+        audit=project.settings.audit,
+    )
+    return armings.arm(ledger, arming, unless_disarmed_since=scoring.started)

@@ -1,0 +1,115 @@
+"""Records attempts and their outcomes: the ground truth that corpora are captured from."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from trueup.domain.access import Action
+from trueup.domain.arming import Change
+from trueup.domain.errors import shown
+from trueup.domain.reports.attempts import AttemptsReport
+from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.ledger import armings, attempts
+from trueup.ledger.database import now
+from trueup.read.attempts import AttemptFile, read_attempts
+from trueup.read.table import TableSource
+from trueup.workflows.audit_queue import drawn_for_audit, label_of
+from trueup.workflows.project import Project
+from trueup.workflows.standing import certified
+
+_AGENTS_OUTCOMES = "An agent's outcomes are not ground truth: these count once a person imports or settles them."
+
+
+def import_attempts(
+    source: TableSource,
+    *,
+    stage: str | None = None,
+    author: str | None = None,
+    columns: ColumnMap | None = None,
+    where: RowFilter | None = None,
+) -> AttemptsReport:
+    """Importing again changes nothing, except that a new outcome settles a known attempt."""
+    with Project(TableOptions.of(columns, where)) as project:
+        project.require(Action.SUBMIT)
+        return _record(project, read_attempts(source, project.options, stage, author))
+
+
+def record_attempt(
+    output: str,
+    *,
+    stage: str | None = None,
+    outcome: str | None = None,
+    id: str | None = None,
+    time: str | datetime | None = None,
+    **fields: Any,
+) -> AttemptsReport:
+    """One attempt, made now unless `time` says otherwise. `fields` are its other columns, such as `author`."""
+    with Project() as project:
+        project.require(Action.SUBMIT)
+        row = fields | {"id": id, "output": output, "stage": stage, "outcome": outcome, "time": time or now()}
+        read = read_attempts([row], project.options)
+        return _record(project, read).model_copy(update={"id": read.rows[0].id})
+
+
+def settle(attempt: str, outcome: str) -> AttemptsReport:
+    """Record that an attempt was `accepted` or `reworked`."""
+    with Project() as project:
+        actor, label = project.require(Action.LABEL), label_of(outcome)
+        known = attempts.find(project.ledger_if_any, attempt)
+        with project.ledger.writing() as connection:
+            attempts.settle(connection, [(known.id, label)], "settle", actor)
+    report = AttemptsReport(id=known.id, settled=1)
+    if known.arming:
+        report.notes.append("An armed gate decided it, so this outcome enters no corpus. Only audits do.")
+    return report
+
+
+def _record(project: Project, read: AttemptFile) -> AttemptsReport:
+    actor, ids, arming_at = project.actor, [row.id for row in read.rows], _timeline(project)
+    rates = {arming.id: arming.audit for arming in (*armings.records(project.ledger), *certified(project))}
+    usual = project.settings.audit
+    with project.ledger.writing() as connection:
+        held, gated = attempts.identities(connection, ids), attempts.gated_contents(connection)
+        new = []
+        for row in read.rows:
+            identity = row.stage, attempts.content_of(row.fields)
+            if row.id not in held and not read.has_work:
+                raise read.table.fault(row.row, f"there is no attempt {shown(row.id)}, and the table holds no work")
+            if read.has_work and held.get(row.id, identity) != identity:
+                raise read.table.fault(row.row, f"the id {shown(row.id)} belongs to other work, or to another stage")
+            if row.id not in held:
+                time, author = row.time or now(), row.fields.get("author")
+                attempt = attempts.Attempt(row.id, row.stage, time, row.fields, actor.name, row.rubric, author)
+                if arming := gated.get(identity) or arming_at(row.stage, time):
+                    attempt = drawn_for_audit(attempt, arming, rates.get(arming, usual), usual)
+                new.append(attempt)
+        # An outcome is taken from files once, so that an old export cannot undo a later correction.
+        said = attempts.imported_labels(connection, ids, actor.is_person)
+        labels = [(row.id, row.label) for row in read.rows if row.label and (row.id, row.label) not in said]
+        attempts.add(connection, new)
+        attempts.settle(connection, labels, "import", actor)
+    changed = {attempt.id for attempt in new} | {attempt for attempt, _ in labels}
+    report = AttemptsReport(added=len(new), settled=len(labels), unchanged=len(ids) - len(changed), notes=read.notes)
+    if labels and not actor.is_person:
+        report.notes.append(_AGENTS_OUTCOMES)
+    if under_gate := sum(attempt.arming is not None for attempt in new):
+        report.notes.append(
+            f"{under_gate:,} were made while their stage was armed (one with no time counts as made now), "
+            "so they enter corpora only through the audit."
+        )
+    return report
+
+
+def _timeline(project: Project) -> Callable[[str, str], str | None]:
+    """From a stage and a time to the arming that was in force, if any."""
+    changes = armings.history(project.ledger) + [
+        Change(stage=a.binding.stage, rubric=a.binding.rubric, time=a.time, event="armed", arming=a.id)
+        for a in certified(project)
+    ]
+    changes.sort(key=lambda change: change.time)
+
+    def arming_at(stage: str, time: str) -> str | None:
+        last = {change.rubric: change for change in changes if change.stage == stage and change.time <= time}
+        return next((change.arming for change in last.values() if change.event in ("armed", "restored")), None)
+
+    return arming_at

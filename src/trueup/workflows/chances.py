@@ -1,0 +1,98 @@
+"""How many chances a judge has had to pass by luck, and the level that its bounds must therefore hold at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import polars as pl
+
+from trueup.domain.arming import Entry, stage_key
+from trueup.domain.corpus import Corpus
+from trueup.domain.reports.base import load_report
+from trueup.domain.reports.calibration import CalibrationReport
+from trueup.ledger import armings, runs, scorings
+from trueup.ledger.database import Ledger
+from trueup.ledger.frames import load_corpus, load_frame
+from trueup.ledger.schema import judging as schema
+from trueup.stats.estimate import ALPHA
+from trueup.workflows.exposure import case_contents
+
+_KINDS_THAT_RANK = ("calibration", "comparison", "verdicts")
+
+
+@dataclass(frozen=True)
+class Chances:
+    candidates: int
+    """The judges and rubric versions that were measured on these cases."""
+    looks: int
+    """The samples and sets of replies that this judge and rubric were measured on since they last armed."""
+
+    @property
+    def alpha(self) -> float:
+        """Squared, so that trying without end adds up to a bounded risk."""
+        return ALPHA / self.candidates / self.looks**2
+
+    @property
+    def note(self) -> str | None:
+        picked = [f"{self.candidates} judges or rubrics were tried on these cases"] * (self.candidates > 1)
+        retried = [f"this one has had {self.looks} tries"] * (self.looks > 1)
+        if not picked + retried:
+            return None
+        return f"Bounds must clear the floors at {1 - self.alpha:.2%}, not 95%: {', and '.join(picked + retried)}."
+
+
+@dataclass(eq=False)
+class Tries:
+    """What the ledger holds of other measurements, as seen from one scoring run."""
+
+    ledger: Ledger
+    scoring: scorings.Scoring
+
+    def __post_init__(self) -> None:
+        self._contents: dict[str, pl.DataFrame] = {}
+
+    def chances(self, entry: Entry, cases: Corpus) -> Chances:
+        binding, contents = entry.binding, case_contents(cases)
+        itself = binding.judge_fingerprint, binding.rubric_version
+        armed = [a.time for a in armings.records(self.ledger, binding.stage) if a.time < self.scoring.started]
+        since = max(armed, default="")
+        candidates: set[tuple[str, str | None]] = {itself}
+        looks = {(self.scoring.corpus, entry.series)}
+        for other in self._scorings:
+            shared = self._stages_sharing(other.corpus, contents)
+            for its in other.entries:
+                if its.binding.stage in shared:
+                    candidates.add((its.binding.judge_fingerprint, its.binding.rubric_version))
+                if its.binding.fingerprint == binding.fingerprint and other.started > since:
+                    looks.add((other.corpus, its.series))
+        most_in_one_run = 1
+        for run in self._other_runs:
+            if not (run.corpus and run.judgments and (shared := self._stages_sharing(run.corpus, contents))):
+                continue
+            report = load_report(run.report or "")
+            if not isinstance(report, CalibrationReport):
+                side_by_side = load_frame(self.ledger, run.judgments).select("judge", "variant").n_unique()
+                most_in_one_run = max(most_in_one_run, side_by_side)
+                continue
+            results = [result for result in report.results if stage_key(result.stage) in shared]
+            tried = {(result.fingerprint or result.judge, result.rubric_version or result.rubric) for result in results}
+            candidates |= tried
+            if itself in tried and run.started > since:  # In the same series it saw the very same replies.
+                looks.add((self.scoring.corpus, run.series))
+        return Chances(max(len(candidates), most_in_one_run), len(looks))
+
+    @cached_property
+    def _scorings(self) -> list[scorings.Scoring]:
+        """Those that stopped before any verdict, such as for a wrong key, showed nothing."""
+        started = scorings.newest(self.ledger)
+        return [one for one in started if any(done for done, _ in scorings.progress_of(self.ledger, one.run))]
+
+    @cached_property
+    def _other_runs(self) -> list[runs.RunRow]:
+        return runs.newest(self.ledger, schema.runs.c.kind.in_(_KINDS_THAT_RANK))
+
+    def _stages_sharing(self, corpus: str, contents: pl.Series) -> set[str]:
+        if corpus not in self._contents:
+            cases = load_corpus(self.ledger, corpus)
+            self._contents[corpus] = pl.DataFrame({"stage": cases.column("stage"), "content": case_contents(cases)})
+        shared = self._contents[corpus].filter(pl.col("content").is_in(contents.implode()))
+        return set(map(stage_key, shared["stage"].unique()))

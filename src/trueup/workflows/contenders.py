@@ -1,0 +1,99 @@
+"""The judges and rubrics of a scoring run, each with the cases that may count toward arming it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from trueup.domain.arming import Entry
+from trueup.domain.corpus import Corpus
+from trueup.domain.errors import InputError, listed, shown
+from trueup.domain.role import role_of
+from trueup.ledger import armings
+from trueup.read.cases import require_work
+from trueup.read.cells import ROW
+from trueup.read.table import Table
+from trueup.workflows.arms import Arm
+from trueup.workflows.bindings import Bound, bind, configured_rubric, reopen
+from trueup.workflows.exposure import exposed_cases
+from trueup.workflows.project import Project
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    entry: Entry
+    bound: Bound
+    arm: Arm
+    notes: list[str]
+
+
+def chosen_contenders(
+    project: Project, corpus: Corpus, rubrics: Sequence[Path], judges: Sequence[str]
+) -> list[Contender]:
+    """For each stage, those that are given, else those of `trueup.toml`."""
+    found = []
+    for stage, cases in corpus.by_stage().items():
+        assert stage is not None
+        # Replies from before a disarming cannot speak for the judge as it is now.
+        ends = [change.time for change in armings.history(project.ledger, stage) if change.event == "disarmed"]
+        series = f"after {ends[-1]}" if ends else ""
+        files: list[Path | None] = [*rubrics] or [configured_rubric(project, stage)]
+        for place, judge in enumerate(project.judges(judges, stage)):
+            for file in files:
+                bound = bind(project, stage, file, judge, Path.cwd() if judges else None)
+                entry = Entry(binding=bound.binding, series=series, on_trial=place == 0)
+                found.append(_contender(project, entry, bound, cases))
+    if len({one.arm.subject for one in found}) < len(found):
+        raise InputError("two rubrics have the same name. Score one version at a time.")
+    project.options.require_applied()
+    return found
+
+
+def same_contenders(project: Project, corpus: Corpus, entries: Sequence[Entry]) -> list[Contender]:
+    """Those of an earlier run, which must not have changed since."""
+    found, stages = [], corpus.by_stage()
+    for entry in entries:
+        bound = reopen(project, entry.binding)
+        if change := entry.binding.change_to(bound.binding):
+            raise InputError(
+                f"since the scoring run, {change} for the stage {entry.binding.stage!r}. "
+                f"Score again: trueup calibrate --corpus {corpus.id}"
+            )
+        found.append(
+            _contender(project, entry, Bound(entry.binding, bound.judge, bound.rubric), stages[entry.binding.stage])
+        )
+    return found
+
+
+def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus) -> Contender:
+    stage, rubric, judge = entry.binding.stage, bound.rubric, bound.judge
+    cases, notes = _under_rubric(cases, entry), []
+    table = Table(cases.frame.with_row_index(ROW, 1), f"the corpus's stage {stage!r}", "case")
+    if judge.case_ids is None:
+        require_work(table, rubric, bound.scale)
+    elif judge.case_ids.isdisjoint(cases.frame["id"]):
+        raise InputError(f"{judge.name}: no id matches a case, such as {shown(cases.frame['id'][0])}")
+    barred = {"are planted or controls": pl.Series([role_of(role) is not None for role in cases.column("role")])}
+    if rubric:
+        seen = exposed_cases(project.ledger, cases, rubric)
+        barred["this rubric was tuned on, or edited after their errors were shown"] = seen
+    kept = pl.repeat(True, len(cases), eager=True)
+    for why, rows in barred.items():
+        if rows.any():
+            notes.append(f"Left out {rows.sum():,} cases that {why}. Arming needs other cases.")
+            kept &= ~rows
+    return Contender(entry, bound, Arm(stage, Corpus(cases.frame.filter(kept)), judge, rubric, bound.scale), notes)
+
+
+def _under_rubric(cases: Corpus, entry: Entry) -> Corpus:
+    """Where a stage's attempts were made under several rubrics, each answers only for its own."""
+    named, own = cases.column("rubric"), entry.binding.rubric.casefold()
+    if len(names := named.drop_nulls().unique(maintain_order=True)) < 2:
+        return cases
+    if own not in names:
+        raise InputError(
+            f"the attempts of the stage {entry.binding.stage!r} were made under the rubrics {listed(names)}, "
+            f"and none under {own!r}. Give their files with --rubric."
+        )
+    return Corpus(cases.frame.filter(named.fill_null(own) == own))

@@ -1,0 +1,198 @@
+"""Judges one piece of work. An armed judge can send it back; any other only advises."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+
+from trueup.domain.access import Action
+from trueup.domain.arming import DEFAULT_STAGE, stage_key
+from trueup.domain.case import HIDDEN, Case
+from trueup.domain.errors import InputError, listed, suggestion
+from trueup.domain.exchange import Draw
+from trueup.domain.judgment import CAUSES, Judgment
+from trueup.domain.reports.gate import GateReport
+from trueup.domain.scale import FAIL
+from trueup.judging.deterministic import required_checks
+from trueup.judging.judge import Task
+from trueup.ledger import armings, attempts, scorings
+from trueup.ledger.database import Ledger, now
+from trueup.read.certificate import CERTIFICATE_FILE
+from trueup.read.rubric import read_rubric
+from trueup.read.work import read_work
+from trueup.workflows.audit_queue import drawn_for_audit
+from trueup.workflows.bindings import Bound, bind, configured_judge, configured_rubric, reopen
+from trueup.workflows.project import Project
+from trueup.workflows.run import Limits, Run
+from trueup.workflows.standing import Standing, standings
+
+Name = str | PathLike[str]
+
+_NEVER_ARMED = "this stage and rubric have not been armed (see: trueup status)"
+
+
+def gate(
+    work: str | None = None,
+    *,
+    stage: str | None = None,
+    files: Name | Sequence[Name] = (),
+    input: str | None = None,
+    context: str | None = None,
+    author: str | None = None,
+    task: str | None = None,
+    fields: Mapping[str, str] | None = None,
+    rubric: Name | None = None,
+    judge: str | None = None,
+    budget: float | None = None,
+) -> GateReport:
+    """`work` is the text itself, and `files` names files, folders or git ranges. `report.passed` lets the work go on.
+
+    `fields` holds further columns that the rubric names, and `task` ties together the attempts at one job.
+    """
+    limits, stage = Limits(budget), stage_key(stage)
+    names = [fspath(name) for name in ([files] if isinstance(files, str | PathLike) else files)]
+    with Project() as project:
+        actor, root = project.require(Action.SUBMIT), project.settings.root
+        if project.ledger_if_any is None and not (root / CERTIFICATE_FILE).exists():
+            raise InputError(
+                f"there is neither a ledger nor a {CERTIFICATE_FILE} in {root}, so the gate cannot tell whether it "
+                "is armed. Commit the certificate, set TRUEUP_DB, or start a ledger with: trueup attempts import FILE"
+            )
+        bound, standing = _in_charge(project, stage, None if rubric is None else Path(rubric), judge)
+        read = read_work(names, [Path.cwd()], root) if names else None
+        output = "\n\n".join(part for part in (work, read and read.text) if part)
+        given = {
+            "input": input,
+            "context": context,
+            "author": author and author.strip(),
+            "task": task,
+            "output": output,
+        }
+        shown = _checked(bound, {**(fields or {}), **{name: text for name, text in given.items() if text}})
+        content, ledger = attempts.content_of(shown), project.ledger
+        recorded_as = [
+            its for its in (task, *(Path(name).stem for name in names)) if its in (bound.judge.case_ids or ())
+        ]
+        case = Case(next(filter(None, recorded_as), content), shown | {"stage": stage})
+        arming = standing.arming if standing and standing.armed else None
+        report = GateReport(
+            attempt=secrets.token_hex(6),
+            stage=stage,
+            rubric=bound.binding.rubric,
+            judge=bound.judge.name,
+            armed=arming is not None,
+            unarmed_because=standing.reason if standing else _NEVER_ARMED,
+            skipped=read.skipped if read else {},
+        )
+        if standing and not standing.final:
+            armings.note_lapse(ledger, standing.arming, standing.reason)
+        with Run(project, report.kind, content, limits) as run:
+            # The same work gets the same verdict, so that submitting it again and again is no way through.
+            draw = Draw(1 + attempts.unanswered_tries(ledger, stage, content), f"gate {arming.id if arming else ''}")
+            judgment = _required(report, bound, case)
+            judgment = judgment or run.runner.run([bound.judge.plan(Task(case, bound.rubric, bound.scale, draw))])[0]
+            if arming and judgment and judgment.model and judgment.model not in arming.models:
+                measured = listed(arming.models) or "one that was not named"
+                why = f"the provider answered with the model {judgment.model}, and {measured} was measured"
+                armings.disarm(ledger, arming, "model", why)
+                arming, report.armed, report.unarmed_because = None, False, why
+            _decide(report, bound, judgment, run.stopped)
+            rubric_name = bound.binding.rubric.casefold()
+            attempt = attempts.Attempt(
+                report.attempt,
+                stage,
+                now(),
+                shown,
+                actor.name,
+                rubric_name,
+                shown.get("author"),
+                run.id,
+                report.decision,
+            )
+            if arming:
+                attempt = drawn_for_audit(attempt, arming.id, arming.audit, project.settings.audit)
+            with ledger.writing() as connection:
+                attempts.add(connection, [attempt])
+            run.finish(report)
+        if not report.armed:
+            report.stopped = None  # Advice that did not come holds nothing up.
+        return report
+
+
+def _in_charge(project: Project, stage: str, rubric: Path | None, judge: str | None) -> tuple[Bound, Standing | None]:
+    """The stage's judge and rubric: those given, else those of `trueup.toml`, else those last armed or scored."""
+    held, ledger = standings(project, stage), project.ledger_if_any
+    configured = configured_rubric(project, stage)
+    if rubric and not configured:
+        name = read_rubric(rubric).name
+        held = [standing for standing in held if standing.arming.binding.rubric == name]
+    armed = [standing for standing in held if standing.armed]
+    if len({standing.arming.binding.fingerprint for standing in armed}) > 1:
+        names = listed(standing.arming.binding.rubric for standing in armed)
+        raise InputError(f"the stage {stage!r} is armed with several rubrics ({names}): choose one with --rubric")
+    standing = max(armed or held, key=lambda standing: standing.arming.time, default=None)
+    if standing and standing.bound and not (rubric or judge):
+        return standing.bound, standing
+    entries = [] if standing or not ledger else [entry for one in scorings.newest(ledger) for entry in one.entries]
+    scored = (entry.binding for entry in entries if entry.binding.stage == stage and entry.on_trial)
+    if binding := standing.arming.binding if standing else next(scored, None):
+        bound = reopen(project, binding, rubric or configured, judge or configured_judge(project, stage))
+    else:
+        if not (rubric or judge):
+            _require_known(project, stage, ledger)
+        chosen = project.judges([judge] if judge else (), stage)[0]
+        bound = bind(project, stage, rubric or configured, chosen)
+    if standing and standing.armed and standing.arming.binding.change_to(bound.binding):
+        raise InputError(f"the stage {stage!r} is armed with another rubric or judge: leave out --rubric and --judge")
+    return bound, standing
+
+
+def _require_known(project: Project, stage: str, ledger: Ledger | None) -> None:
+    """A misspelt stage would be an unarmed one, and let everything through."""
+    armed = {standing.arming.binding.stage for standing in standings(project)}
+    known = sorted({*map(stage_key, project.settings.stages), *armed, *(attempts.stages(ledger) if ledger else ())})
+    if stage == DEFAULT_STAGE and armed:
+        raise InputError(f"say which stage this work is for, with --stage: {listed(known)}")
+    if stage not in known and (known or stage != DEFAULT_STAGE):
+        raise InputError(
+            f"there is no stage {stage!r}.{suggestion(stage, known)} "
+            f"Choose one with --stage, or add [stages.{stage}] to trueup.toml."
+        )
+
+
+def _checked(bound: Bound, given: Mapping[str, str]) -> dict[str, str]:
+    fields = {name.strip().casefold(): text.encode(errors="replace").decode() for name, text in given.items()}
+    if not (fields.get("output") or fields.get("messages") or "").strip():
+        raise InputError("the work is empty: give a file, a folder or a git range, or send it to standard input")
+    if hidden := sorted(HIDDEN.intersection(fields)):
+        raise InputError(f"work cannot be submitted with the field {hidden[0]!r}")
+    from_chat = ("input", "output") if "messages" in fields else ()
+    for name in bound.rubric.required_columns if bound.rubric else ():
+        if name not in fields and name not in from_chat:
+            option = f"--{name}" if name in ("input", "context") else f"--field {name}=TEXT"
+            raise InputError(f"the rubric reads {name!r}: give it with {option}")
+    return fields
+
+
+def _required(report: GateReport, bound: Bound, case: Case) -> Judgment | None:
+    """The judgment of the required checks where they settle the matter, so that no call is paid for."""
+    checked = required_checks(bound.rubric, case) if bound.rubric else None
+    if checked is None or not (checked.cause or checked.verdict == FAIL):
+        return None
+    report.stopped_by_checks = True
+    return checked
+
+
+def _decide(report: GateReport, bound: Bound, judgment: Judgment | None, stopped: str | None) -> None:
+    if judgment is None:
+        report.no_verdict = stopped
+    elif judgment.cause:
+        report.no_verdict = ": ".join(filter(None, (CAUSES[judgment.cause], judgment.reason)))
+    else:
+        report.verdict, report.decision = judgment.tier or judgment.verdict, bound.decision(judgment.verdict)
+        report.score, report.reason = (
+            judgment.score,
+            judgment.reason and judgment.reason.encode(errors="replace").decode(),
+        )
+    report.sent_back = report.decision == FAIL and (report.armed or report.stopped_by_checks)
+    report.state = "fail" if report.sent_back else "unmeasured" if report.decision is None else "pass"

@@ -1,0 +1,115 @@
+"""Which judges hold authority, what the others lack, and the manual stop."""
+
+from collections import Counter
+
+from trueup.domain.access import Action
+from trueup.domain.arming import NO_RUBRIC, stage_key
+from trueup.domain.errors import InputError, listed
+from trueup.domain.reports.status import Pair, StatusReport
+from trueup.ledger import armings, attempts, scorings
+from trueup.ledger.database import Ledger
+from trueup.read.rubric import read_rubric
+from trueup.workflows.bindings import configured_judge, configured_rubric
+from trueup.workflows.corpus_report import saved_report
+from trueup.workflows.pairs import standing_pair
+from trueup.workflows.project import Project
+from trueup.workflows.standing import standings
+
+
+def status() -> StatusReport:
+    """Every stage and rubric that is configured, scored or armed."""
+    with Project() as project:
+        return _status(project)
+
+
+def disarm(stage: str | None = None, *, rubric: str | None = None, reason: str | None = None) -> StatusReport:
+    """Take a judge's authority away, until its corpus is scored anew. Without `stage`, there must be only one."""
+    with Project() as project:
+        actor = project.require(Action.DISARM)
+        # One that has only lapsed is disarmed too, or restoring its files would bring it back.
+        every = [standing.arming for standing in standings(project) if not standing.final]
+        chosen = [a for a in every if stage is None or a.binding.stage == stage_key(stage)]
+        chosen = [a for a in chosen if rubric is None or _names(rubric, a.binding.rubric, a.binding.rubric_file)]
+        choices = listed(" with ".join(arming.binding.pair) for arming in every)
+        if not chosen:
+            raise InputError(f"no such pair is armed. These are: {choices}" if every else "nothing is armed")
+        if len({arming.binding.stage for arming in chosen}) > 1:
+            raise InputError(f"say which with --stage. These are armed: {choices}")
+        for arming in chosen:
+            armings.disarm(project.ledger, arming, "manual", (reason or "").strip() or "disarmed by hand", actor.name)
+        report = _status(project)
+    report.pairs = [pair for pair in report.pairs if pair.stage == chosen[0].binding.stage]
+    report.notes.append(
+        "A committed certificate still arms checkouts that lack this ledger. Renew it: trueup certificate"
+    )
+    return report
+
+
+def _names(given: str, *names: str | None) -> bool:
+    return given.strip().casefold() in (name.casefold() for name in names if name)
+
+
+def _status(project: Project) -> StatusReport:
+    ledger, held = project.ledger_if_any, standings(project)
+    pairs = {standing.arming.binding.pair: standing_pair(standing) for standing in held}
+    if ledger:
+        for standing in held:
+            if not standing.final:
+                armings.note_lapse(ledger, standing.arming, standing.reason)
+        _add_scorings(ledger, pairs)
+    captured = bool(ledger and scorings.all_captures(ledger))
+    for stage in dict.fromkeys(
+        [*map(stage_key, project.settings.stages), *(attempts.stages(ledger) if ledger else ())]
+    ):
+        rubric = _rubric_name(project, stage)
+        if not any(its == stage and rubric in (None, name) for its, name in pairs):
+            pair = Pair(
+                stage=stage, rubric=rubric, judge=configured_judge(project, stage), reason="it has not been scored"
+            )
+            pair.next = "trueup calibrate --corpus latest" if captured else "trueup capture --name NAME"
+            pairs[stage, rubric or NO_RUBRIC] = pair
+    report = StatusReport(pairs=[pair for _, pair in sorted(pairs.items())])
+    if ledger:
+        changes, waiting = armings.history(ledger), Counter(one.stage for one in attempts.open_audits(ledger))
+        for pair in report.pairs:
+            pair.history = [change for change in changes if (change.stage, change.rubric) == (pair.stage, pair.rubric)]
+            pair.open_audits = waiting[pair.stage]
+    if not pairs:
+        report.state = "unmeasured"
+        start = "trueup calibrate --corpus latest" if captured else "trueup capture --name NAME --from CASES"
+        report.notes.append(f"No stage is set up, scored or armed here. Start with: {start}")
+    return report
+
+
+def _add_scorings(ledger: Ledger, pairs: dict[tuple[str, str], Pair]) -> None:
+    """What each unarmed pair lacks, by its latest scoring run."""
+    seen = set()
+    for scoring in scorings.newest(ledger):
+        for place, entry in enumerate(scoring.entries):
+            if not entry.on_trial or (key := entry.binding.pair) in seen:
+                continue
+            seen.add(key)
+            pair = pairs.setdefault(key, Pair(stage=key[0], rubric=key[1], judge=entry.binding.judge, reason=""))
+            if pair.armed:
+                continue
+            again, saved = f"trueup calibrate --corpus {scoring.corpus}", saved_report(ledger, scoring)
+            if pair.arming and scoring.started < pair.arming.time:
+                drifted = any(
+                    c.cause in ("drift", "failed") and c.arming == pair.arming.id for c in armings.history(ledger)
+                )
+                pair.next = "trueup capture --name NAME" if drifted else again
+            elif saved is None:
+                pair.reason, pair.next = pair.reason or f"its scoring run {scoring.run} is not complete", again
+            else:
+                then = next(its for its in saved.pairs if (its.stage, its.rubric) == key)
+                checks = saved.results[place].checks.items()
+                pair.reason = pair.reason or then.reason
+                pair.lacks = [f"{name}: {check.next}" for name, check in checks if check.next] + then.lacks
+
+
+def _rubric_name(project: Project, stage: str) -> str | None:
+    file = configured_rubric(project, stage)
+    try:
+        return read_rubric(file).name if file else None
+    except InputError:
+        return file.stem if file else None  # One broken rubric must not hide the other stages.
