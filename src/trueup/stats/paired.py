@@ -26,10 +26,10 @@ def rate_change(old: Mask, new: Mask, design: Design | None = None) -> Estimate 
     if not len(old):
         return None
     design = design or Design.simple(len(old))
-    steps = new.astype(np.intp) - old
+    steps = new.astype(np.float64) - old
     value = float(np.average(steps, weights=design.weight))
     clustering = design.clustering(steps - value)
-    totals, squares = (np.bincount(steps + 1, weight, 3) for weight in (design.weight, np.square(design.weight)))
+    totals, squares = _sums((steps + 1).astype(np.intp), design.weight, 3)
 
     @cache
     def bounds(alpha: float, growth: float) -> tuple[float, float]:
@@ -59,7 +59,7 @@ def kappa_change(
     shape = (classes,) * 3
     cells, cell_of = np.unique(np.ravel_multi_index((labels, old, new), shape), return_inverse=True)
     label, was, now = np.unravel_index(cells, shape)
-    totals, squares = np.bincount(cell_of, weight), np.bincount(cell_of, np.square(weight))
+    totals, squares = _sums(cell_of, weight, len(cells))
     label_totals = np.bincount(label, totals, classes)
     typical = np.divide(np.bincount(label, squares, classes), label_totals, np.zeros(classes), where=label_totals > 0)
     odds = (distance * typical[:, None] ** 2).ravel()
@@ -104,9 +104,15 @@ def _kappas(
     def kappas(added_verdict: Codes) -> Floats:
         by_chance = ((by_label @ distance) * (by_verdict + one_hot[added_verdict] * added[:, None])).sum(1)
         observed = (apart + added * distance[added_label, added_verdict]) * by_label.sum(1)
-        return 1 - np.divide(observed, by_chance, np.ones(len(added)), where=by_chance > 0)
+        return np.asarray(1 - np.divide(observed, by_chance, np.ones(len(added)), where=by_chance > 0))
 
     return kappas
+
+
+def _sums(cell_of: Codes, weight: Floats, cells: int) -> tuple[Floats, Floats]:
+    """Of the weights in each cell, and of their squares."""
+    totals, squares = (np.bincount(cell_of, w, cells).astype(np.float64) for w in (weight, np.square(weight)))
+    return totals, squares
 
 
 def _draws(alpha: float) -> int:

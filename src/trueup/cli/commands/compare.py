@@ -1,0 +1,69 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from trueup.cli import options
+from trueup.cli.output import deliver
+from trueup.cli.watching import Watcher
+from trueup.domain.errors import InputError
+
+if TYPE_CHECKING:
+    from trueup.domain.reports.base import Report
+
+
+def command(
+    cases: Annotated[Path | None, typer.Argument(help="A table of cases, or a folder of fixtures.")] = None,
+    rubric: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE",
+            help="The old rubric, then again for the new. A file, a git revision (HEAD:rubric.md) or a past version.",
+        ),
+    ] = None,
+    judge: Annotated[list[str] | None, typer.Option(metavar="SPEC", help="The judge of both arms.")] = None,
+    verdicts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Recorded trials: a table, or a folder of iterations.")
+    ] = None,
+    old: Annotated[str | None, typer.Option(metavar="VARIANT", help="The recorded baseline.")] = None,
+    new: Annotated[str | None, typer.Option(metavar="VARIANT", help="The recorded change.")] = None,
+    field: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Where the class stands in the judge's own JSON.")
+    ] = None,
+    trials: Annotated[
+        int, typer.Option(metavar="N", help="The trials that each arm starts with. 1 is a smoke test.")
+    ] = 3,
+    budget: options.Budget = None,
+    concurrency: options.Concurrency = None,
+    fresh: options.Fresh = False,
+    columns: options.Columns = None,
+    where: options.Where = None,
+    format: options.Format = options.OutputFormat.text,
+    as_json: options.Json = False,
+) -> None:
+    """Compare two versions of a rubric on the same fixtures."""
+
+    def job(watcher: Watcher) -> "Report":
+        if len(judge or ()) > 1:
+            raise InputError("a comparison has one judge. To set judges side by side, use: trueup calibrate")
+        from trueup.workflows.compare import compare
+
+        return compare(
+            cases,
+            rubric,
+            judge[0] if judge else None,
+            verdicts=verdicts,
+            old=old,
+            new=new,
+            field=field,
+            trials=trials,
+            fresh=fresh,
+            budget=budget,
+            concurrency=concurrency,
+            columns=options.column_map(columns),
+            where=options.row_filter(where),
+            confirm=watcher.confirm,
+            on_progress=watcher.progress,
+        )
+
+    deliver(job, format, as_json)

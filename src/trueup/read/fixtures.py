@@ -1,0 +1,72 @@
+"""What a table of cases says of each as a fixture: its role, expected outcome, persona and metric."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import get_args
+
+import polars as pl
+
+from trueup.domain.case import structured
+from trueup.domain.errors import suggestion
+from trueup.domain.fixture import EMPTY_LIST, Fixture, Role
+from trueup.domain.scale import UNDECIDED, folded
+from trueup.read.cells import cell
+from trueup.read.table import Table
+from trueup.read.text import read_text
+
+_ROLES: dict[str, Role] = {
+    **{role: role for role in get_args(Role)},
+    "positive": "textbook_positive",
+    "negative": "textbook_negative",
+    "control": "negative_control",
+    "explicit_negative_control": "negative_control",
+    "ambiguous": "boundary",
+    "ambiguous_boundary": "boundary",
+    "boundary_case": "boundary",
+    "disagreement": "disagreement_candidate",
+    "stable_disagreement": "disagreement_candidate",
+    "stable_disagreement_candidate": "disagreement_candidate",
+}
+_EXPECTED = ("expected", "expected_outcome", "expected outcome", "expected-outcome", "expectedoutcome")
+_NOT_PREDICTED = UNDECIDED | {"?", "-", "any", "unknown"}
+_LONGEST_FILE_NAME = 200
+
+
+def fixtures_in(cases: Table) -> dict[str, Fixture]:
+    """Expected outcomes are left as they were written."""
+    expected = next((name for name in _EXPECTED if name in cases), "expected")
+    texts = (cases.converted(name, lambda t: t.strip() or None, pl.String) for name in ("intent", "persona", "metric"))
+    columns = cases.frame["id"], cases.converted("role", _role, pl.String), cases.converted(expected, str, pl.String)
+    return {
+        name: Fixture(name, role, _outcomes(written), *rest)
+        for name, role, written, *rest in zip(*columns, *texts, strict=True)
+    }
+
+
+def persona_profile(persona: str, folders: Iterable[Path]) -> str:
+    """The text of the file that the persona names, where one of `folders` holds it. Else the persona itself."""
+    if len(persona.encode()) < _LONGEST_FILE_NAME and persona.isprintable():
+        for folder in folders:
+            for path in (folder / "personas" / f"{persona}.md", folder / persona):
+                if path.suffix in (".md", ".txt") and path.is_file() and folder.resolve() in path.resolve().parents:
+                    return read_text(path).strip()
+    return persona
+
+
+def _role(text: str) -> Role | None:
+    """Other commands have roles of their own, so only a near miss is a fault."""
+    word = re.sub(r"[\s_-]+", "_", text.strip().casefold())
+    if word not in _ROLES and (hint := suggestion(word, _ROLES, cutoff=0.85)):
+        raise ValueError(f"is not a role.{hint}")
+    return _ROLES.get(word)
+
+
+def _outcomes(written: str | None) -> tuple[str, ...]:
+    value = structured(written)
+    if isinstance(value, dict) and len(value) == 1:
+        [value] = value.values()
+    if value == []:
+        return (EMPTY_LIST,)
+    parts = map(cell, value) if isinstance(value, list) else re.split(r"\||\s+or\s+", cell(value) or "")
+    return tuple(part.strip() for part in parts if part and folded(part) not in _NOT_PREDICTED)

@@ -1,0 +1,110 @@
+"""Is a new version of a rubric better or worse than the old one, on the same fixtures?"""
+
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+
+from trueup.domain.errors import InputError, shown
+from trueup.domain.progress import Progress
+from trueup.domain.reports.comparison import ComparisonReport
+from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.judging.reply_field import is_path
+from trueup.read.cases import CaseFile, read_cases
+from trueup.read.fixture_folders import fixture_folders, read_fixture_folders
+from trueup.read.iterations import NEW_ARM, OLD_ARM, read_iterations, trial_folders
+from trueup.read.rubric import RubricSource
+from trueup.read.table import Table, TableSource, read_table
+from trueup.workflows.arms import several
+from trueup.workflows.compare_live import Asking, compare_live
+from trueup.workflows.compare_recorded import compare_recorded
+from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.run import Limits
+
+
+def compare(
+    cases: TableSource | None = None,
+    rubric: RubricSource | Sequence[RubricSource] | None = None,
+    judge: JudgeSource | None = None,
+    *,
+    verdicts: TableSource | None = None,
+    old: str | None = None,
+    new: str | None = None,
+    field: str | None = None,
+    trials: int = 3,
+    fresh: bool = False,
+    budget: float | None = None,
+    concurrency: int | None = None,
+    columns: ColumnMap | None = None,
+    where: RowFilter | None = None,
+    confirm: Callable[[str], bool] | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> ComparisonReport:
+    """Compare two versions of a rubric on `cases`, a table or a folder of fixtures.
+
+    `rubric` is the old version and then the new, which `judge` is asked with. Or `verdicts`, a table or a folder of
+    iterations, holds trials of the variants `old` and `new`. Raises `InputError` for bad input.
+    """
+    rubrics, limits = several(rubric), Limits(budget, concurrency, confirm, on_progress)
+    folder = _folder(cases)
+    if field is not None and not is_path(field):
+        raise InputError(f"--field {shown(field)}: write a path such as severity or findings[0].autofix_class")
+    if verdicts is None and folder and not (rubrics or judge) and trial_folders(folder):
+        verdicts, cases = folder, cases if fixture_folders(folder) else None
+    recorded = verdicts is not None or old is not None or new is not None
+    if recorded and judge:
+        raise InputError("give a judge with two rubrics, or recorded verdicts with --old and --new, not both")
+    with Project(TableOptions.of(columns, where)) as project:
+        if not recorded:
+            if cases is None or len(rubrics) != 2:
+                raise InputError(
+                    "give CASES --rubric OLD --rubric NEW, or recorded trials: --verdicts FILE --old NAME --new NAME"
+                )
+            read = _cases(cases, project.options)
+            homes = [folder] if folder else []
+            homes += [Path(cases).resolve().parent] if isinstance(cases, str | PathLike) else []
+            asking = Asking(judge, field, trials, fresh, homes)
+            return compare_live(project, read.cases, rubrics, asking, limits, read.notes)
+        if _folder(verdicts):
+            old, new = old or OLD_ARM, new or NEW_ARM
+        known, table, notes = _recording(cases, verdicts, field, project.options)
+        return compare_recorded(project, known, table, (old, new), rubrics, field, notes)
+
+
+def _recording(
+    cases: TableSource | None, verdicts: TableSource | None, field: str | None, options: TableOptions
+) -> tuple[Table | None, Table, list[str]]:
+    """The cases, where any are described, the trials, and notes on how they were read."""
+    folder = _folder(verdicts)
+    if cases is None and folder:
+        cases = next((home for home in (folder, folder.resolve().parent) if _holds_fixtures(home)), None)
+    elif cases is None and not field:
+        cases, verdicts = verdicts, None  # Roles and labels may stand beside the verdicts.
+    read = None if cases is None else _cases(cases, options)
+    notes = list(read.notes) if read else []
+    if folder:
+        table = read_iterations(folder, set(read.cases.frame["id"]) if read else (), options)
+        if len(pooled := table.spellings("iteration")) > 1:
+            notes.append(
+                f"The trials of {len(pooled)} iterations were pooled. If a rubric changed between them, "
+                "choose with --where iteration=N."
+            )
+    elif verdicts is not None:
+        table = read_table(verdicts, options, "verdicts")
+    elif read and read.verdicts:
+        table = read.verdicts
+    else:
+        raise read.cases.missing("verdict") if read else InputError("--old and --new need --verdicts FILE")
+    return read.cases if read else None, table, notes
+
+
+def _cases(source: TableSource, options: TableOptions) -> CaseFile:
+    folder = _folder(source)
+    return read_fixture_folders(folder, options) if folder else read_cases(source, options)
+
+
+def _holds_fixtures(workspace: Path) -> bool:
+    return bool(fixture_folders(workspace / "fixtures"))
+
+
+def _folder(source: TableSource | None) -> Path | None:
+    return Path(source) if isinstance(source, str | PathLike) and Path(source).is_dir() else None

@@ -1,0 +1,167 @@
+"""A comparison that asks the judge, and goes deeper on the fixtures where its answers disagree."""
+
+import difflib
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from trueup.checks.comparison import Evidence
+from trueup.checks.fixtures import next_depth
+from trueup.domain import judgment_table
+from trueup.domain.errors import InputError, listed
+from trueup.domain.exchange import Plan, Reply
+from trueup.domain.fixture import Fixture
+from trueup.domain.judgment import Judgment
+from trueup.domain.reports.comparison import ComparisonReport, Version
+from trueup.domain.rubric import Rubric
+from trueup.domain.scale import Scale
+from trueup.judging.judge import Judge
+from trueup.judging.reply_field import read_field
+from trueup.ledger.frames import store_corpus
+from trueup.ledger.rubrics import first_seen, load_rubric, store_rubric
+from trueup.read.cases import freeze, require_work
+from trueup.read.fixtures import fixtures_in
+from trueup.read.revisions import rubric_at
+from trueup.read.rubric import RubricSource, read_rubric, rubric_text
+from trueup.read.table import Table
+from trueup.workflows.arms import fitted, several
+from trueup.workflows.compare_benches import Trial, set_up, style_of
+from trueup.workflows.compare_common import concluded, field_scale, fields_of, joint_scale
+from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.run import Limits, Run
+
+_USUAL_DEPTH = 7
+"""What a cost estimate assumes of every fixture."""
+
+
+@dataclass(frozen=True)
+class Asking:
+    judge: JudgeSource | None
+    field: str | None
+    trials: int
+    fresh: bool
+    persona_folders: Sequence[Path]
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.trials <= 100:
+            raise InputError("trials must be from 1 to 100")
+
+
+def compare_live(
+    project: Project, cases: Table, sources: Sequence[RubricSource], asking: Asking, limits: Limits, notes: list[str]
+) -> ComparisonReport:
+    old, new = rubrics = [fitted(_snapshot(project, source), cases) for source in sources]
+    [judge, *_] = project.judges(several(asking.judge))
+    fixtures, wordings = fixtures_in(cases), [rubric.wording for rubric in rubrics]
+    fields = fields_of(fixtures.values(), asking.field, wordings)
+    if (fault := _why_no_field(rubrics, judge)) and any(fields.values()):
+        raise InputError(f"{fault}: leave out --field and the fixtures' metric")
+    scale = field_scale(rubrics, cases) if any(fields.values()) else _shared_scale(old, new)
+    corpus = freeze(cases, scale)
+    for rubric in rubrics:
+        judge.require(rubric)
+        if judge.case_ids is None:
+            require_work(cases, rubric, rubric.answers)
+    project.options.require_applied()
+    benches = set_up(corpus, fixtures, fields, rubrics, judge, asking.persona_folders)
+    first = min(asking.trials, judge.most_trials or asking.trials)
+
+    def plans(wanted: Mapping[str, range], series: str) -> list[Plan[Trial]]:
+        return [plan for name, numbers in wanted.items() for plan in benches[name].plans(numbers, series)]
+
+    wanted = dict.fromkeys(benches, range(1, first + 1))
+    deeper = 1 if first == 1 else max(1, _USUAL_DEPTH / first)
+    limits.approve(project, lambda: plans(wanted, "unasked" if asking.fresh else ""), deeper)
+    for rubric in rubrics:
+        store_rubric(project.ledger, rubric)
+    asked = [judge.fingerprint, old.version, new.version, asking.field, first]
+    stored = store_corpus(project.ledger, corpus)
+    with Run(project, "comparison", asked, limits, corpus=stored, fresh=asking.fresh) as run:
+        trials = [trial for trial in run.runner.run(plans(wanted, run.series)) if trial]
+        if not fault:  # The replies may hold a metric that the rubrics do not spell out.
+            replies = [trial.reply.text for trial in trials if trial.reply]
+            fields = fields_of(fixtures.values(), asking.field, [*wordings, *replies])
+            scale = field_scale(rubrics, cases) if any(fields.values()) else scale
+        while True:
+            evidence = Evidence(corpus, fixtures, scale, _judgments(trials, fields), first)
+            if run.stopped or judge.most_trials or not (wanted := _next_round(wanted, evidence)):
+                break
+            trials += filter(None, run.runner.run(plans(wanted, run.series)))
+        report = ComparisonReport(
+            corpus=stored,
+            judge=judge.name,
+            old=Version(name=old.name, version=old.version),
+            new=Version(name=new.name, version=new.version),
+            diff=_diff(old, new),
+            notes=notes + _cautions(fixtures, fields, rubrics, judge),
+        )
+        smoke = "one trial is a smoke test, which only shows that both rubrics run" if first == 1 else None
+        return concluded(project, run, report, evidence, "the run is not finished" if run.stopped else smoke)
+
+
+def _next_round(last: Mapping[str, range], evidence: Evidence) -> dict[str, range]:
+    depths = {name: next_depth(*evidence.answers[name], evidence.first) for name in last}
+    return {name: range(last[name].stop, depth + 1) for name, depth in depths.items() if depth}
+
+
+def _judgments(trials: Sequence[Trial], fields: Mapping[str, str | None]) -> pl.DataFrame:
+    def row(key: dict[str, Any], judgment: Judgment, reply: Reply | None) -> dict[str, Any]:
+        if reply and (field := fields[key["id"]]):
+            judgment = replace(read_field(reply, field), model=judgment.model, usd=judgment.usd)
+        return judgment_table.row(judgment, **key)
+
+    return judgment_table.from_rows(row(*trial) for trial in trials)
+
+
+def _snapshot(project: Project, source: RubricSource) -> Rubric:
+    """A file, `REVISION:FILE`, or a version that the ledger keeps. It is read once, so later edits change nothing."""
+    if not isinstance(source, str) or Path(source).exists():
+        return read_rubric(source)
+    revision, _, path = source.partition(":")
+    if path:
+        return rubric_at(revision, path)
+    ledger = project.ledger_if_any if re.fullmatch("[0-9a-f]{12}", source) else None
+    return load_rubric(ledger, source) if ledger and first_seen(ledger, source) else read_rubric(source)
+
+
+def _why_no_field(rubrics: Sequence[Rubric], judge: Judge) -> str | None:
+    if style_of(judge) not in ("chat", "case"):
+        return f"the judge {judge.name!r} writes no JSON of its own"
+    if any(rubric.pairwise or rubric.by_entry for rubric in rubrics):
+        return "a rubric for pairs or for entries gets several replies a trial, and is compared by its verdict"
+    return None
+
+
+def _shared_scale(old: Rubric, new: Rubric) -> Scale:
+    if old.classes and new.classes:
+        return joint_scale([old.answers, new.answers])
+    if old.answers.kind != new.answers.kind or old.answers.bounds != new.answers.bounds:
+        raise InputError(
+            f"the two rubrics answer on different scales: {old.answers.describe()}, and {new.answers.describe()}"
+        )
+    return max(new.answers, old.answers, key=lambda scale: len(scale.classes))
+
+
+def _cautions(
+    fixtures: Mapping[str, Fixture], fields: Mapping[str, str | None], rubrics: Sequence[Rubric], judge: Judge
+) -> list[str]:
+    notes = []
+    if judge.deterministic:
+        notes.append("This judge is deterministic: its trials are copies of one answer, so they can show no variance.")
+    unused = {f.metric for f in fixtures.values() if f.metric and not (fields[f.id] or "verdict").endswith(f.metric)}
+    if unused:
+        notes.append(f"These metrics are no field of the judge's replies, and were not used: {listed(sorted(unused))}.")
+    if any(f.persona for f in fixtures.values()) and any(r.raw and "persona" not in r.named_columns for r in rubrics):
+        notes.append("A raw prompt is sent with nothing added: it takes the fixtures' personas only at {{persona}}.")
+    return notes
+
+
+def _diff(old: Rubric, new: Rubric) -> str:
+    before, after = (
+        rubric_text(rubric.changed(name="rubric"), Path("rubric.md")).splitlines() for rubric in (old, new)
+    )
+    return "\n".join(difflib.unified_diff(before, after, old.name, new.name, lineterm=""))
