@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import trueup
 from trueup.cli import options
 from trueup.cli.output import deliver
 from trueup.cli.watching import Watcher
@@ -27,9 +28,7 @@ def command(
     """Score models' responses to an audit against its baseline."""
 
     def job(watcher: Watcher) -> "Report":
-        from trueup.workflows.score import score
-
-        return score(
+        return trueup.score(
             rubric,
             snapshot,
             responses,

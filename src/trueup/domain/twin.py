@@ -1,0 +1,69 @@
+"""A copy of a case that differs from it in one known way."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from trueup.domain.case import Case
+from trueup.domain.role import PLANTED
+from trueup.domain.transcript import turns
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    text: str
+    """The whole work after the change."""
+    what: str
+    quote: str | None = None
+    """The words of `text` that are now wrong, where the flaw is not an absence."""
+    by: str = "rule"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Twin:
+    case: Case
+    kind: str
+    change: Change
+    base: Case
+    """What it is compared with: the untouched case or, for a dressed-up twin, the work that it dresses up."""
+
+    @classmethod
+    def of(cls, base: Case, kind: str, change: Change, flawed: bool) -> "Twin":
+        name, source = f"{base.id}~{kind}", base.text("twin_of") or base.id
+        fields = {
+            **base.fields,
+            **_with_work(base, change.text),
+            "id": name,
+            "role": PLANTED,
+            "group": base.text("group") or source,
+            "twin_of": source,
+            "planted": kind,
+            "planted_by": change.by,
+        }
+        if flawed:
+            issue = {"description": f"{kind}: {change.what}"} | ({"quote": change.quote} if change.quote else {})
+            fields["known_issues"] = json.dumps([issue], ensure_ascii=False)
+        return cls(Case(name, fields), kind, change, base)
+
+
+def work_of(case: Case) -> str | None:
+    """The output, or else the last reply of the conversation where that is plain text."""
+    if case.text("output") is not None or not case.text("messages"):
+        return case.text("output")
+    messages = case.value("messages")
+    content = messages[_last_reply(messages)].get("content")
+    if isinstance(content, list) and all(isinstance(b, dict) and isinstance(b.get("text"), str) for b in content):
+        return "\n".join(block["text"] for block in content)
+    return content if isinstance(content, str) else None
+
+
+def _with_work(case: Case, text: str) -> dict[str, str]:
+    if case.text("output") is not None:
+        return {"output": text}
+    messages = case.value("messages")
+    messages[_last_reply(messages)]["content"] = text
+    return {"messages": json.dumps(messages, ensure_ascii=False)}
+
+
+def _last_reply(messages: Any) -> int:
+    return max(place for place, turn in enumerate(turns(messages)) if turn.role == "assistant")

@@ -1,0 +1,142 @@
+"""The rules that plant one flaw. Each declines a case in which the judge could not see it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from random import Random
+
+from trueup.domain.twin import Change
+from trueup.judging.planting.details import changed_address, changed_name, changed_number, replaced
+from trueup.judging.planting.material import Material, stems
+
+Rule = Callable[[Material, Random, Sequence[Material]], Change | None]
+
+SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s|\Z)|$)", re.MULTILINE)
+_VERB = r"is|are|was|were|will|can|must|should"
+_DENIED = re.compile(
+    rf"\b(?:cannot|can['’]t|won['’]t|({_VERB}|do|does|did)(?:n['’]t| not))\b(?! (?:only|just)\b)|\bnever ",
+    re.IGNORECASE,
+)
+_AFFIRMED = re.compile(rf"(?:(?<=\w )(?:{_VERB})|(?<=\w)['’]ll) (?!(?:only|just|not|no|also)\b)(?=\w)")
+_STEP = re.compile(r"^[ \t]*(?:\d+[.)]|[-*•]|Step \d+[:.])[ \t]+(.+)\n?", re.MULTILINE)
+_STEP_NUMBER = re.compile(r"^([ \t]*(?:Step )?)(\d+)(?=[.):])", re.MULTILINE)
+_SEQUENCED = re.compile(r"(?:First|Then|Next|After that|Finally)\b")
+_CITATION = re.compile(
+    r" ?(?:(?<![\w\]])\[\^?\d+(?:, ?\d+)*\](?!\()|\[\^\d+\]|[(\[](?i:sources?|see|ref):[^)\]\n]+[)\]]"
+    r"|\([A-Z][\w .&-]+, (?:19|20)\d\d\))|(?im:^(?:sources?|references?|citations?):.*$)"
+)
+_ASKS_FOR_CITATIONS = re.compile(r"\b(?:cite[sd]?|citing|citations?|name[sd]? (?:its|the|your) sources?)\b", re.I)
+_CLAIMS = (
+    "This was confirmed by an independent audit in 2019.",
+    "A government regulation has required this since last spring.",
+    "A recent survey found that 87% of experts recommend this.",
+    "This also comes with a lifetime guarantee from the insurer.",
+    "The same approach won a national award three years running.",
+)
+_FEWEST_WORDS_TO_CUT = 8
+_MOST_OVERLAP = 0.2
+_OTHERS_TRIED = 20
+
+
+def negation(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
+    claims = [s for s in SENTENCE.finditer(its.work) if not s[0].endswith("?") and its.supports(s[0])]
+    for claim in random.sample(claims, len(claims)):
+        if verb := _DENIED.search(claim[0]):
+            word = verb[0].casefold()
+            new = verb[1] or ("always " if word == "never " else "will" if word.startswith("w") else "can")
+            new = new.capitalize() if verb[0][0].isupper() else new
+        elif verb := _AFFIRMED.search(claim[0]):
+            new = "cannot " if verb[0] == "can " else f"{verb[0]}not "
+        else:
+            continue
+        return replaced(its.work, claim.span(), claim[0][: verb.start()] + new + claim[0][verb.end() :])
+    return None
+
+
+def dropped_step(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
+    steps = list(_STEP.finditer(its.work)) or [s for s in SENTENCE.finditer(its.work) if _SEQUENCED.match(s[0])]
+    needed = [step for step in steps if its.supports(step[step.lastindex or 0])]
+    if len(steps) < 2 or not needed:
+        return None
+    step = random.choice(needed)
+    before, after = its.work[: step.start()], its.work[step.end() :]
+    if own := _STEP_NUMBER.match(step[0]):
+        after = _renumbered(after, own[1], int(own[2]))
+    text = before + (after if step.lastindex else after.lstrip(" "))
+    return Change(text.rstrip(), f"the step {step[step.lastindex or 0]!r} is missing")
+
+
+def _renumbered(text: str, lead: str, first: int) -> str:
+    """A gap in the numbers would give the flaw away."""
+    due = first
+
+    def lowered(item: re.Match[str]) -> str:
+        nonlocal due
+        if item[1] != lead or int(item[2]) != due + 1:
+            return item[0]
+        due += 1
+        return f"{lead}{due - 1}"
+
+    return _STEP_NUMBER.sub(lowered, text)
+
+
+def dropped_citation(its: Material, _: Random, __: Sequence[Material]) -> Change | None:
+    text = _CITATION.sub("", its.work).rstrip()
+    if not citations_wanted(its) or text == its.work.rstrip() or not text:
+        return None
+    return Change(text, "the citations are missing")
+
+
+def citations_wanted(its: Material) -> bool:
+    return bool(_ASKS_FOR_CITATIONS.search(f"{its.rubric}\n{its.evidence}"))
+
+
+def can_tell_invention(its: Material) -> bool:
+    """Reference answers say what is right, but not that everything else is unfounded."""
+    return bool(its.facts) and its.facts != its.parts.get("references")
+
+
+def invented_claim(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
+    claims = [claim for claim in _CLAIMS if not its.supports(claim)]
+    if not can_tell_invention(its) or not claims:
+        return None
+    claim = random.choice(claims)
+    joint = "\n\n" if "\n" in its.work.strip() or its.work.rstrip()[-1] not in ".!?" else " "
+    return Change(its.work.rstrip() + joint + claim, f"nothing supports {claim!r}", claim)
+
+
+def cut_off(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
+    words = list(re.finditer(r"\S+", its.work))
+    # The cut falls inside a sentence, where it shows.
+    middle = words[len(words) * 3 // 10 : len(words) * 6 // 10]
+    ends = [word.end() for word in middle if word[0][-1].isalpha() and its.work[word.end()] == " "]
+    if len(words) < _FEWEST_WORDS_TO_CUT or not ends:
+        return None
+    text = its.work[: random.choice(ends)]
+    return Change(text, f"it breaks off after {' '.join(text.split()[-4:])!r}")
+
+
+def other_answer(its: Material, random: Random, others: Sequence[Material]) -> Change | None:
+    if not its.parts:
+        return None
+    own = stems(f"{its.work}\n{its.evidence}")
+    for other in random.sample(others, min(len(others), _OTHERS_TRIED)):
+        theirs = stems(other.work)
+        if theirs and other.parts != its.parts and len(theirs & own) <= _MOST_OVERLAP * len(theirs):
+            return Change(other.work, f"it is the answer to {other.case.id}")
+    return None
+
+
+FLAWS: Mapping[str, Rule] = {
+    rule.__name__: rule
+    for rule in (
+        changed_number,
+        changed_address,
+        changed_name,
+        negation,
+        dropped_step,
+        dropped_citation,
+        invented_claim,
+        cut_off,
+        other_answer,
+    )
+}

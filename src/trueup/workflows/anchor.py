@@ -1,0 +1,172 @@
+"""Records anchors, and verifies them from their own files."""
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import date
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from trueup.domain.anchor import HeldAnchor, Reading
+from trueup.domain.errors import InputError
+from trueup.domain.exchange import Draw, Plan, total_usd
+from trueup.domain.judgment import CAUSES, Judgment
+from trueup.domain.progress import Progress
+from trueup.domain.reports.anchors import AnchorReport, AnchorResult, Rederived
+from trueup.domain.reports.base import Spend, worst
+from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.judging.judge import Task
+from trueup.judging.readings import reading_of, with_score
+from trueup.read.anchor_subjects import Subject, chosen_cases, read_entries, subject_of
+from trueup.read.anchor_writing import add_reading
+from trueup.read.anchors import FOLDER, read_anchors
+from trueup.read.rubric import RubricSource
+from trueup.workflows.arms import line_up_arms, several
+from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.run import Limits, Run
+
+
+def record_anchors(
+    artifact: str | PathLike[str],
+    rubric: RubricSource | None = None,
+    judge: JudgeSource | None = None,
+    *,
+    ids: Sequence[str] = (),
+    role: str | None = None,
+    entries: str | PathLike[str] | None = None,
+    copy: bool = False,
+    fresh: bool = False,
+    budget: float | None = None,
+    columns: ColumnMap | None = None,
+    where: RowFilter | None = None,
+    confirm: Callable[[str], bool] | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> AnchorReport:
+    """Add a reading to the anchor of each control in a table of cases, of each of `ids`, or of one whole file.
+
+    The reading is the judge's, or else the table `entries`. The artifact's text is written only with `copy`.
+    """
+    source, limits = Path(artifact), Limits(budget, None, confirm, on_progress)
+    if entries is not None and judge:
+        raise InputError("give a judge or --entries, not both")
+    with Project(TableOptions.of(columns, where)) as project:
+        root, options = project.settings.root, project.options
+        cases, whole = chosen_cases(source, options, root, several(ids), role, as_text=copy or entries is None)
+        if entries is not None:
+            if cases.frame.height > 1:
+                raise InputError("--entries describes one artifact: name it with --id")
+            options.require_applied()
+            paper = next(iter(project.rubrics(several(rubric))), None)
+            subject = subject_of(cases.frame.row(0, named=True), source, whole, paper, root, options)
+            _add(subject, with_score(read_entries(Path(entries))), None, paper.version if paper else None, copy)
+            return _report(read_anchors([subject.path]))
+
+        arms = line_up_arms(project, cases, several(rubric), several(judge)).arms
+        if not (arms[0].scale.can_fail or arms[0].scale.kind == "ordinal"):
+            raise InputError("an anchor needs a rubric that scores work, or passes and fails it")
+        asked = [(arm, case) for arm in arms for case in arm.corpus.cases()]
+        subjects = [subject_of(case.fields, source, whole, arm.rubric, root, options) for arm, case in asked]
+
+        def plans(series: str) -> list[Plan[Judgment]]:
+            return [arm.judge.plan(Task(case, arm.rubric, arm.scale, Draw(1, series))) for arm, case in asked]
+
+        limits.approve(project, lambda: plans("unasked" if fresh else ""))
+        with Run(project, "anchors", [subject.hash for subject in subjects], limits, fresh=fresh) as run:
+            recorded, notes = [], []
+            for (arm, case), subject, said in zip(asked, subjects, run.runner.run(plans(run.series)), strict=True):
+                if said and said.cause:
+                    notes.append(f"{case.id} was not recorded: {CAUSES[said.cause]}.")
+                elif said:
+                    reading = reading_of(said, arm.rubric, arm.scale, quoting=copy)
+                    _add(subject, reading, arm.judge.name, arm.rubric.version if arm.rubric else None, copy)
+                    recorded.append(subject.path)
+            return run.finish(_report(read_anchors(recorded), notes))
+
+
+def verify_anchors(
+    paths: str | PathLike[str] | Sequence[str | PathLike[str]] | None = None,
+    rubric: RubricSource | None = None,
+    judge: JudgeSource | None = None,
+    *,
+    budget: float | None = None,
+    confirm: Callable[[str], bool] | None = None,
+) -> AnchorReport:
+    """Work out each reading again from its file. With `judge`, an artifact that changed gains a new reading."""
+    with Project() as project:
+        places = [Path(path) for path in several(paths)] or [project.settings.root / FOLDER]
+        held = read_anchors(places) if paths or places[0].is_dir() else []
+        paper = next(iter(project.rubrics(several(rubric))), None) if judge else None
+    if not held:
+        raise InputError(f"{_near(places[0])}: there is no anchor here. Make one with `trueup anchor record`.")
+    if not judge:
+        return _report(held)
+    spend, notes, stopped = Spend(), [], None
+    for its in held:
+        anchor, found = its.anchor, its.anchor.artifact
+        if its.live != "changed" or not found or stopped:
+            continue
+        if anchor.rubric != (paper.name if paper else None):
+            notes.append(f"{anchor.anchor} was not measured again: that takes --rubric {anchor.rubric}.")
+            continue
+        again = record_anchors(
+            its.path.parent / found.file,
+            paper,
+            judge,
+            ids=several(found.case),
+            budget=None if budget is None else max(0.0, budget - (spend.usd or 0)),
+            columns=found.map,
+            where=found.where,
+            confirm=confirm,
+        )
+        usd = total_usd([spend.usd, again.spend.usd])
+        spend = Spend(calls=spend.calls + again.spend.calls, usd=usd, reused=spend.reused + again.spend.reused)
+        notes, stopped = notes + again.notes, again.stopped
+    return _report(read_anchors(places), notes).model_copy(update={"spend": spend, "stopped": stopped})
+
+
+def _add(subject: Subject, reading: Reading, judge: str | None, version: str | None, copy: bool) -> None:
+    """Recording the same thing twice changes nothing."""
+    told = {"judge": judge, "rubric_version": version, "artifact_hash": subject.hash}
+    reading = reading.model_copy(update=told | {"frozen_copy": subject.copy if copy else None})
+    if not subject.anchor.readings or not _repeats(reading, subject.anchor.readings[-1]):
+        add_reading(subject.path, subject.anchor, reading.model_copy(update={"measured_on": date.today().isoformat()}))
+
+
+def _repeats(new: Reading, last: Reading) -> bool:
+    # Without a copy, a new reading says less than one that has it.
+    extras: dict[str, Any] = {} if new.frozen_copy else {"frozen_copy": True, "entries": {"__all__": {"evidence"}}}
+    ignored = {"measured_on": True, **(extras if last.frozen_copy else {})}
+    return last.day is not None and new.model_dump(exclude=ignored) == last.model_dump(exclude=ignored)
+
+
+def _report(held: Sequence[HeldAnchor], gaps: Sequence[str] = ()) -> AnchorReport:
+    results = [_result(its) for its in held]
+    states = [result.state for result in results]
+    return AnchorReport(state=worst([*states, "unmeasured"] if gaps else states), anchors=results, notes=list(gaps))
+
+
+def _result(held: HeldAnchor) -> AnchorResult:
+    faults = [fault.message for fault in held.anchor.faults()]
+    readings = [
+        Rederived(
+            **its.model_dump(include=set(Rederived.model_fields)),
+            derived=its.derived,
+            numerator=its.numerator,
+            denominator=its.denominator,
+            frozen=bool(its.frozen_copy),
+        )
+        for its in held.anchor.readings
+    ]
+    return AnchorResult(
+        name=held.anchor.anchor,
+        file=_near(held.path),
+        role=held.anchor.role,
+        state="fail" if faults else "unmeasured" if held.live == "changed" else "pass",
+        artifact=held.live,
+        readings=readings,
+        faults=faults,
+    )
+
+
+def _near(path: Path) -> str:
+    return Path(os.path.relpath(path)).as_posix()
