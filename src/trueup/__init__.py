@@ -12,27 +12,46 @@ if TYPE_CHECKING:
     from trueup.domain.rubric import Rubric as Rubric
     from trueup.render import format_report as format_report
     from trueup.render import show as show
+    from trueup.workflows.anchor import record_anchors as record_anchors
+    from trueup.workflows.anchor import verify_anchors as verify_anchors
+    from trueup.workflows.attempts import import_attempts as import_attempts
+    from trueup.workflows.attempts import record_attempt as record_attempt
+    from trueup.workflows.attempts import settle as settle
+    from trueup.workflows.audit_queue import audit as audit
+    from trueup.workflows.audit_queue import audit_queue as audit_queue
     from trueup.workflows.calibrate import calibrate as calibrate
     from trueup.workflows.calibrate import estimate as estimate
+    from trueup.workflows.capture import capture as capture
+    from trueup.workflows.certificate import certificate as certificate
+    from trueup.workflows.certificate import verify_certificate as verify_certificate
     from trueup.workflows.compare import compare as compare
+    from trueup.workflows.corpus_report import corpus_report as corpus_report
     from trueup.workflows.demo import demo as demo
+    from trueup.workflows.gate import gate as gate
     from trueup.workflows.grade import judge as judge
+    from trueup.workflows.improve import improve as improve
     from trueup.workflows.init import init as init
     from trueup.workflows.members import add_member as add_member
     from trueup.workflows.members import approve_bars as approve_bars
     from trueup.workflows.members import list_members as list_members
     from trueup.workflows.members import revoke_member as revoke_member
     from trueup.workflows.members import rotate_token as rotate_token
+    from trueup.workflows.pass_rate import pass_rate as pass_rate
     from trueup.workflows.past_runs import errors as errors
     from trueup.workflows.past_runs import list_runs as list_runs
     from trueup.workflows.past_runs import report as report
     from trueup.workflows.probe import probe as probe
     from trueup.workflows.score import score as score
+    from trueup.workflows.scoring import repeat as repeat
+    from trueup.workflows.scoring import score_corpus as score_corpus
     from trueup.workflows.signing_in import acting_as as acting_as
     from trueup.workflows.skill import skill as skill
     from trueup.workflows.skill_init import skill_init as skill_init
     from trueup.workflows.spend import set_monthly_limit as set_monthly_limit
     from trueup.workflows.spend import spend as spend
+    from trueup.workflows.status import disarm as disarm
+    from trueup.workflows.status import status as status
+    from trueup.workflows.watch import watch as watch
 
 __version__ = "0.1.0"
 
@@ -47,26 +66,45 @@ _HOMES = {
     "acting_as": "workflows.signing_in",
     "add_member": "workflows.members",
     "approve_bars": "workflows.members",
+    "audit": "workflows.audit_queue",
+    "audit_queue": "workflows.audit_queue",
     "calibrate": "workflows.calibrate",
+    "capture": "workflows.capture",
+    "certificate": "workflows.certificate",
     "compare": "workflows.compare",
+    "corpus_report": "workflows.corpus_report",
     "demo": "workflows.demo",
+    "disarm": "workflows.status",
     "errors": "workflows.past_runs",
     "estimate": "workflows.calibrate",
     "format_report": "render",
+    "gate": "workflows.gate",
+    "import_attempts": "workflows.attempts",
+    "improve": "workflows.improve",
     "init": "workflows.init",
     "judge": "workflows.grade",
     "list_members": "workflows.members",
     "list_runs": "workflows.past_runs",
+    "pass_rate": "workflows.pass_rate",
     "probe": "workflows.probe",
+    "record_anchors": "workflows.anchor",
+    "record_attempt": "workflows.attempts",
+    "repeat": "workflows.scoring",
     "report": "workflows.past_runs",
     "revoke_member": "workflows.members",
     "rotate_token": "workflows.members",
     "score": "workflows.score",
+    "score_corpus": "workflows.scoring",
     "set_monthly_limit": "workflows.spend",
+    "settle": "workflows.attempts",
     "show": "render",
     "skill": "workflows.skill",
     "skill_init": "workflows.skill_init",
     "spend": "workflows.spend",
+    "status": "workflows.status",
+    "verify_anchors": "workflows.anchor",
+    "verify_certificate": "workflows.certificate",
+    "watch": "workflows.watch",
 }
 
 

@@ -48,6 +48,9 @@ FILES = {
     "semicolons.csv": 'id;output;label;weight\n007;"Größe 5"", ja; 否";pass;1,5\n7;"two\nlines";fail;2,0\nx;no;;1\n',
     "tabs.tsv": 'id\toutput\tlabel\tweight\n007\tGröße 5", ja; 否\tpass\t1.5\n7\t"two\nlines"\tfail\t2\nx\tno\t\t1\n',
     "titled.csv": "Review, March\n\n" + CLEAN,
+    "totalled.csv": CLEAN + "\nTotal,,,4.5\n",
+    "pasted.csv": f"```csv\n{CLEAN}```\n",
+    "typed-by-hand.csv": CLEAN.replace("pass", "Ｐａｓｓ").replace("fail", "Fail."),
     "separator-hint.csv": "sep=,\n" + CLEAN,
     "blank-rows.csv": CLEAN.replace("\n7", "\n\n,,,\n \n7") + "\n\n",
     "spellings.csv": CLEAN.replace("id,output,label", " ID ,Output,LABEL ")

@@ -52,22 +52,22 @@ Json = Annotated[bool, typer.Option("--json", help="Short for --format json.")]
 
 
 def column_map(given: list[str] | None) -> dict[str, str]:
-    return dict(_pairs("--map", given))
+    return dict(pairs("--map", given))
 
 
 def row_filter(given: list[str] | None) -> dict[str, list[str]]:
     """Several values for one column keep the rows that have any of them."""
     values: dict[str, list[str]] = {}
-    for column, value in _pairs("--where", given):
+    for column, value in pairs("--where", given):
         values.setdefault(column, []).append(value)
     return values
 
 
-def _pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:
-    pairs = []
+def pairs(option: str, given: list[str] | None) -> list[tuple[str, str]]:
+    found = []
     for text in given or ():
         name, equals, value = text.partition("=")
         if not equals or not name.strip():
             raise InputError(f"{option} {shown(text)}: write NAME=VALUE")
-        pairs.append((name.strip().casefold(), value))
-    return pairs
+        found.append((name.strip().casefold(), value))
+    return found

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Literal
 
@@ -34,9 +35,10 @@ def number_text(value: float) -> str:
 
 
 def folded(text: str) -> str:
-    """The spelling under which two values match: no case, no surrounding space, `1.0` as `1`."""
+    """The spelling under which two values match: no case, surrounding space or full stop, and `1.0` as `1`."""
+    text = unicodedata.normalize("NFKC", text).strip()
     value = number(text)
-    return text.strip().casefold() if value is None else number_text(value)
+    return (text.removesuffix(".") or text).casefold() if value is None else number_text(value)
 
 
 @dataclass(frozen=True, slots=True)

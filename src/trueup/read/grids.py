@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from trueup.domain.errors import InputError
+from trueup.domain.scale import number
 from trueup.domain.table_options import column_name
 from trueup.read.cells import ROW, text_series
 from trueup.read.text import read_bytes, read_text
@@ -16,6 +18,7 @@ from trueup.read.text import read_bytes, read_text
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED = 30
 _HEAD_CHARACTERS = 65_536
+_FOOTER = re.compile(r"```|(grand )?totals?:?", re.IGNORECASE)
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe leads. Plain numbers are harmless.
 _FORMULA = r"'*\s*[-=+@\t\r]"
@@ -93,10 +96,10 @@ def _read_by_row(text: str, mark: str, skipped: int, width: int, path: Path) -> 
     rows = list(islice(_rows(text + "\n\0", mark), skipped, None))
     if not rows or rows.pop() != ["\0"]:
         raise InputError(f"{path}, row {skipped + len(rows) + 1}: a quotation mark is never closed")
-    for number, row in enumerate(rows, skipped + 1):
+    for place, row in enumerate(rows, skipped + 1):
         if any(cell.strip() for cell in row[width:]):
             raise InputError(
-                f"{path}, row {number}: {len(row)} cells under {width} column names. "
+                f"{path}, row {place}: {len(row)} cells under {width} column names. "
                 f"Put text that holds {mark!r} in double quotes."
             )
     cells = ([row[place] or None if place < len(row) else None for row in rows] for place in range(width))
@@ -111,4 +114,13 @@ def _named(grid: pl.DataFrame, header: Sequence[str | None], first_row: int, sou
             raise InputError(f"{source}, row {first_row - 1}: two columns are named {name!r}")
         if name or column.replace("", None).null_count() < len(column):
             columns[name or f"column {place}"] = column.replace("", None)
-    return pl.DataFrame(columns).with_row_index(ROW, first_row)
+    return _without_footer(pl.DataFrame(columns).with_row_index(ROW, first_row))
+
+
+def _without_footer(frame: pl.DataFrame) -> pl.DataFrame:
+    """A last row of sums, or the end of a pasted code block, is not a record."""
+    for place in range(frame.height - 1, max(frame.height - _ROWS_SEARCHED, 0), -1):
+        if cells := [cell.strip() for cell in frame.row(place)[1:] if cell and cell.strip()]:
+            sums = _FOOTER.fullmatch(cells[0]) and all(number(cell) is not None for cell in cells[1:])
+            return frame.head(place) if sums else frame
+    return frame

@@ -49,7 +49,7 @@ def command(
             context=_text_or_file(context),
             author=author,
             task=task,
-            fields=dict(options._pairs("--field", field)),
+            fields=dict(options.pairs("--field", field)),
             rubric=rubric,
             judge=judge,
             budget=budget,
