@@ -72,8 +72,9 @@ def test_fixture_folders_with_personas_and_metrics(cli, save, chat):
     save("fixtures/F6-auth/files/admin.rb", "class Admin")
     Path("fixtures/F6-auth/files/logo.png").write_bytes(b"\x89PNG\0\xff")
     Path("fixtures/F6-auth/context/link").symlink_to(save("outside.txt", "SECRET file").resolve())
+    save("fixtures/F6-auth/context/.env", "SECRET=1")
     save("fixtures/F7/fixture.json", {"metric": "severity", "persona": "testing", "expected": "p1"})
-    save("fixtures/F7/diff.patch", "+untested")
+    save("fixtures/F7/files/new.rb", "+untested")
     save("fixtures/F8/fixture.json", {"expected": []})
     save("fixtures/F8/diff.patch", "+clean")
     save("personas/security.md", "You hunt for missing permission checks.")
@@ -89,7 +90,7 @@ def test_fixture_folders_with_personas_and_metrics(cli, save, chat):
         "F8": {"(none)": 3},
     }
     assert ran.code == 0 and not any(r["missed_expected"] for r in results.values())
-    assert all(word in " ".join(ran.json["notes"]) for word in ("logo.png", "link", "not used: variance"))
+    assert all(word in " ".join(ran.json["notes"]) for word in ("logo.png", "link", ".env", "not used: variance"))
     bodies = [request.body for request in server.requests]
     system, user = (m["content"] for m in next(b for b in bodies if "+require_admin" in user_text(b))["messages"])
     assert "missing permission checks" in system and "class User" in user and "class Admin" in user
@@ -126,6 +127,14 @@ def test_a_git_baseline_iterations_and_a_budget(cli, save, chat, monkeypatch):
     assert (again.code, again.json["spend"]["calls"], again.json["spend"]["reused"]) == (0, 6, 6)
     assert [(it["run"], it["direction"]) for it in again.json["earlier"]] == [(worse.json["run"], "worse")]
     assert cli(*command, "HEAD:sub/rubric.md", "--rubric", "rubric.md").json["spend"]["calls"] == 0
+    save("check.py", "def fine(case):\n    return []")
+    save("coded.yaml", "criteria: [{name: fine, python: 'check.py:fine'}]")
+    git("add", ".")
+    git("commit", "-m", "second")
+    coded = *command, "HEAD:coded.yaml", "--rubric", "coded.yaml"
+    assert cli(*coded).code == 0
+    save("check.py", "def fine(case):\n    return ['no']")
+    assert "check.py, which has changed since" in cli(*coded).err
     assert "git says" in cli(*command, "HEAD:other.md", "--rubric", "rubric.md").err
 
 

@@ -151,6 +151,7 @@ def test_iteration_folders(cli, save):
         ("id,verdict\na,x", "--old v1 --new v2", "no 'variant' column"),
         ("id,variant,judge,verdict\na,v1,j,x\na,v2,k,x", "--old v1 --new v2", "--where judge=NAME"),
         ("id,variant,role,verdict\na,v1,negativ control,x\na,v2,,x", "--old v1 --new v2", "row 2: role"),
+        ("id,variant,role,verdict\na,v1,negative control (must hold),x\na,v2,,x", "--old v1 --new v2", "is not a role"),
         ("id,variant,verdict\na,v1,x\na,v2,x", "--old v1 --new v2 --field kind", "no 'reply' column"),
         ("id,variant,verdict\na,v1,x\na,v2,x", "--old v1 --new v2 --field a[", "write a path"),
         ("id,variant,verdict\na,v1,x\na,v2,x", "--old v1 --new v2 --judge local", "not both"),

@@ -57,7 +57,8 @@ def persona_profile(persona: str, folders: Iterable[Path]) -> str:
 def _role(text: str) -> Role | None:
     """Other commands have roles of their own, so only a near miss is a fault."""
     word = re.sub(r"[\s_-]+", "_", text.strip().casefold())
-    if word not in _ROLES and (hint := suggestion(word, _ROLES, cutoff=0.85)):
+    within = [role for role in get_args(Role) if role in word]
+    if word not in _ROLES and (hint := suggestion(word, _ROLES, cutoff=0.85) or suggestion(word, within, cutoff=0)):
         raise ValueError(f"is not a role.{hint}")
     return _ROLES.get(word)
 

@@ -59,7 +59,7 @@ def compare(
                 raise InputError(
                     "give CASES --rubric OLD --rubric NEW, or recorded trials: --verdicts FILE --old NAME --new NAME"
                 )
-            read = _cases(cases, project.options)
+            read = _cases(cases, project.options, needs_work=True)
             homes = [folder] if folder else []
             homes += [Path(cases).resolve().parent] if isinstance(cases, str | PathLike) else []
             asking = Asking(judge, field, trials, fresh, homes)
@@ -79,7 +79,7 @@ def _recording(
         cases = next((home for home in (folder, folder.resolve().parent) if _holds_fixtures(home)), None)
     elif cases is None and not field:
         cases, verdicts = verdicts, None  # Roles and labels may stand beside the verdicts.
-    read = None if cases is None else _cases(cases, options)
+    read = None if cases is None else _cases(cases, options, needs_work=False)
     notes = list(read.notes) if read else []
     if folder:
         table = read_iterations(folder, set(read.cases.frame["id"]) if read else (), options)
@@ -97,9 +97,9 @@ def _recording(
     return read.cases if read else None, table, notes
 
 
-def _cases(source: TableSource, options: TableOptions) -> CaseFile:
+def _cases(source: TableSource, options: TableOptions, needs_work: bool) -> CaseFile:
     folder = _folder(source)
-    return read_fixture_folders(folder, options) if folder else read_cases(source, options)
+    return read_fixture_folders(folder, options, needs_work) if folder else read_cases(source, options)
 
 
 def _holds_fixtures(workspace: Path) -> bool:

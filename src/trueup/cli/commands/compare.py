@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import trueup
 from trueup.cli import options
 from trueup.cli.output import deliver
 from trueup.cli.watching import Watcher
@@ -46,9 +47,7 @@ def command(
     def job(watcher: Watcher) -> "Report":
         if len(judge or ()) > 1:
             raise InputError("a comparison has one judge. To set judges side by side, use: trueup calibrate")
-        from trueup.workflows.compare import compare
-
-        return compare(
+        return trueup.compare(
             cases,
             rubric,
             judge[0] if judge else None,

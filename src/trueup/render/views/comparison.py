@@ -101,9 +101,9 @@ def _section(title: str, results: Sequence[tuple[str, FixtureResult]]) -> Docume
 
 
 def _tally(cell: Cell) -> str:
-    parts = [f"{name} {count}/{len(cell.trials)}" for name, count in cell.classes.items()]
+    parts = [f"{name} ({count}/{len(cell.trials)})" for name, count in cell.classes.items()]
     if lost := cell.trials.count(None):
-        parts.append(f"no verdict {lost}/{len(cell.trials)}")
+        parts.append(f"no verdict ({lost}/{len(cell.trials)})")
     return ", ".join(parts) or UNKNOWN
 
 
