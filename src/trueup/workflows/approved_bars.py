@@ -4,7 +4,7 @@ from typing import Self
 
 from trueup.domain.access import NotAllowedError
 from trueup.domain.model import Model
-from trueup.domain.settings import Bar, Settings, looser
+from trueup.domain.settings import AuditRates, Bar, Settings, looser
 from trueup.ledger import events
 from trueup.ledger.database import Ledger
 
@@ -15,11 +15,17 @@ class _Demands(Model):
     bars: dict[str, Bar]
     waive: dict[str, str]
     critical: list[str]
+    audit: AuditRates
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
         critical = [name.casefold() for name, stage in settings.stages.items() if stage.critical]
-        return cls(bars=settings.bars, waive={str(k): why for k, why in settings.waive.items()}, critical=critical)
+        return cls(
+            bars=settings.bars,
+            waive={str(k): why for k, why in settings.waive.items()},
+            critical=critical,
+            audit=settings.audit,
+        )
 
 
 def loosened(ledger: Ledger, settings: Settings) -> list[str]:
@@ -32,6 +38,9 @@ def loosened(ledger: Ledger, settings: Settings) -> list[str]:
         for name, old in before.bars.items()
         if looser(name, after.bars[name], old)
     ]
+    for (verdicts, was), (_, rate) in zip(before.audit, after.audit, strict=True):
+        if rate < was:
+            changes.append(f"the audit of {verdicts} goes from {was:g} to {rate:g}")
     changes += [f"{name} is waived ({why})" for name, why in after.waive.items() if name not in before.waive]
     return changes + [f"stage {name} is no longer critical" for name in before.critical if name not in after.critical]
 

@@ -10,15 +10,18 @@ from trueup.domain.reports.run_list import RunList, RunSummary
 from trueup.domain.table_options import RowFilter, TableOptions
 from trueup.judging.prompts import as_text
 from trueup.judging.view import visible
-from trueup.ledger import runs
+from trueup.ledger import runs, scorings
 from trueup.ledger.database import Ledger
 from trueup.ledger.frames import load_corpus, load_frame
 from trueup.ledger.schema import judging as schema
 from trueup.read.table import Table, filtered
+from trueup.workflows.corpus_report import corpus_report
 from trueup.workflows.exposure import record_exposure
 from trueup.workflows.project import Project
 
 _RUNS_LISTED = 30
+# These run all day by themselves, and would always be the latest.
+_NOT_ROUTINE = schema.runs.c.kind.not_in(("gate", "watch"))
 
 
 def report(run: str | None = None, *, where: RowFilter | None = None) -> Report:
@@ -27,7 +30,12 @@ def report(run: str | None = None, *, where: RowFilter | None = None) -> Report:
     `where` keeps some of a calibration's results, by `judge`, `variant` or `stage`.
     """
     with Project(TableOptions.of(where=where)) as project:
-        saved = load_report(_finished(_ledger(project), run).report or "")
+        ledger = _ledger(project)
+        saved = (
+            corpus_report()
+            if not run and _corpus_is_latest(ledger)
+            else load_report(_finished(ledger, run).report or "")
+        )
         if where and isinstance(saved, CalibrationReport):
             names = [(place, r.judge, r.rubric, r.rubric, r.stage) for place, r in enumerate(saved.results)]
             frame = pl.DataFrame(names, ["place", "judge", "variant", "rubric", "stage"], orient="row")
@@ -39,10 +47,10 @@ def report(run: str | None = None, *, where: RowFilter | None = None) -> Report:
 
 
 def list_runs(limit: int = _RUNS_LISTED) -> RunList:
-    """The latest runs, newest first."""
+    """The latest runs, newest first, without those of the gate."""
     with Project() as project:
         summaries = []
-        for row in runs.newest(_ledger(project), limit=limit):
+        for row in runs.newest(_ledger(project), schema.runs.c.kind != "gate", limit=limit):
             saved = load_report(row.report) if row.report else None
             state, about = (saved.state, saved.about) if saved else (None, "")
             summaries.append(
@@ -86,9 +94,17 @@ def _ledger(project: Project) -> Ledger:
     return ledger
 
 
+def _corpus_is_latest(ledger: Ledger) -> bool:
+    """Whether the last thing done was to capture a corpus or to score one."""
+    if not (captures := scorings.all_captures(ledger)):
+        return False
+    last = runs.newest(ledger, _NOT_ROUTINE, limit=1)
+    return not last or last[0].kind in ("scoring", "repeat") or last[0].started < captures[0].time
+
+
 def _finished(ledger: Ledger, run: str | None, judged: bool = False) -> runs.RunRow:
     needed = schema.runs.c.judgments if judged else schema.runs.c.report
-    found = [runs.find(ledger, run)] if run else runs.newest(ledger, needed.is_not(None), limit=1)
+    found = [runs.find(ledger, run)] if run else runs.newest(ledger, needed.is_not(None), _NOT_ROUTINE, limit=1)
     if not found:
         raise InputError("no run has finished here yet. Start with: trueup calibrate")
     if found[0].report is None:

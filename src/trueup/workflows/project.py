@@ -33,6 +33,7 @@ class Project:
         self.options = options or TableOptions()
         self.backends: dict[str, tuple[str, Backend]] = {}
         """From a fingerprint to a judge's name and its backend, for every judge opened so far."""
+        self._functions: dict[str, list[Callable[..., Any]]] = {}
         self._token = current_token()
         self._actor: Actor | None = None
 
@@ -113,5 +114,8 @@ class Project:
 
     def _name_for(self, function: Callable[..., Any]) -> str:
         name = f"python:{getattr(function, '__name__', type(function).__name__)}"
-        namesakes = [its for its, _ in self.backends.values() if its.partition(" ")[0] == name]
-        return f"{name} {len(namesakes) + 1}" if namesakes else name
+        namesakes = self._functions.setdefault(name, [])
+        if function not in namesakes:
+            namesakes.append(function)
+        place = namesakes.index(function)
+        return f"{name} {place + 1}" if place else name
