@@ -96,6 +96,12 @@ class Arming(Model):
         """The share of verdicts that the repeat changed."""
         return 1 - (self.checks["self_consistency"].value or 0)
 
+    def other_model(self, model: str | None) -> str | None:
+        """Why an answer by this model ends the arming, if it does."""
+        if model is None or model in self.models:
+            return None
+        return f"the provider answered with the model {model}, and {', '.join(self.models) or 'another'} was measured"
+
     def outgrown_by(self, settings: Settings) -> str | None:
         """How the settings now ask for more than this arming showed."""
         for name, bar in self.bars.items():

@@ -23,6 +23,11 @@ def content_of(fields: Mapping[str, str]) -> str:
     return digest([fields.get(name) for name in SHOWN])
 
 
+def group_of(fields: Mapping[str, str]) -> str | None:
+    """Attempts at one task are not independent."""
+    return fields.get("group") or fields.get("task")
+
+
 @dataclass(frozen=True)
 class Attempt:
     id: str
@@ -118,6 +123,12 @@ def fields_of(ledger: Ledger, ids: Sequence[str]) -> dict[str, dict[str, str]]:
         return {attempt: json.loads(fields) for attempt, fields in rows}
 
 
+def groups(ledger: Ledger, since: str) -> dict[str, str]:
+    query = select(attempts.c.id, attempts.c.task).where(attempts.c.time >= since, attempts.c.task.is_not(None))
+    with ledger.reading() as connection:
+        return {row.id: row.task for row in connection.execute(query)}
+
+
 def answered_in_turn(drawn: Iterable[Known]) -> list[Known]:
     """Each arming's audits up to its first open one, so that answering only the easy ones cannot tilt the sample."""
     held_up: set[str | None] = set()
@@ -163,8 +174,8 @@ def stages(ledger: Ledger) -> list[str]:
         return list(connection.scalars(select(attempts.c.stage).distinct().order_by(attempts.c.stage)))
 
 
-def _stored(fields: Mapping[str, str]) -> dict[str, str]:
-    return {"content": content_of(fields), "fields": json.dumps(fields)}
+def _stored(fields: Mapping[str, str]) -> dict[str, str | None]:
+    return {"content": content_of(fields), "task": group_of(fields), "fields": json.dumps(fields)}
 
 
 def _chunks(ids: Sequence[str]) -> Iterable[Sequence[str]]:

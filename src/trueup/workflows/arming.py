@@ -20,8 +20,6 @@ from trueup.workflows.chances import Tries
 from trueup.workflows.contenders import Contender
 from trueup.workflows.project import Project
 
-_ONLY_A_NEWER_CORPUS = {"drift": "it drifted", "failed": "it failed on a corpus"}
-
 
 @dataclass(frozen=True)
 class Evidence:
@@ -97,7 +95,11 @@ def _with_other_families(evidence: Evidence) -> tuple[pl.DataFrame, dict[str, st
 
 def _obstacles(evidence: Evidence, contender: Contender, result: Result) -> list[str]:
     project, binding = evidence.project, contender.entry.binding
-    found = [] if result.checks else list(contender.notes)
+    found = (
+        []
+        if result.checks
+        else ["no case of this corpus counts toward arming it: capture other cases"] * evidence.whole
+    )
     if not contender.entry.on_trial:
         return ["only the first judge of a run can be armed: score this one alone"]
     if len(result.models) > 1:
@@ -109,13 +111,6 @@ def _obstacles(evidence: Evidence, contender: Contender, result: Result) -> list
         found.append(f"the gate could not open this stage: {error}")
     if project.settings.stage(binding.stage).critical and not _strong(evidence, contender):
         found.append("the stage is critical, so its rubric must be strong: calibrate it on known issues and controls")
-    captured = min(c.time for c in scorings.all_captures(project.ledger) if c.corpus == evidence.scoring.corpus)
-    alike = {
-        a.id for a in armings.records(project.ledger, binding.stage) if a.binding.fingerprint == binding.fingerprint
-    }
-    for change in armings.history(project.ledger, binding.stage):
-        if change.arming in alike and change.cause in _ONLY_A_NEWER_CORPUS and change.time > captured:
-            return [*found, f"{_ONLY_A_NEWER_CORPUS[change.cause]} after this corpus was captured: capture a new one"]
     return found
 
 

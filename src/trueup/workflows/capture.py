@@ -37,6 +37,7 @@ class _Candidate(NamedTuple):
     stage: str
     rubric: str | None
     label: str
+    group: str | None
     chance: float = 1.0
     """That it is a candidate at all: under 1 for audited work."""
 
@@ -108,7 +109,12 @@ def _settled_attempts(project: Project, start: str, notes: list[str]) -> list[_C
             f"Of {gated:,} attempts under an armed gate, {len(audited):,} count, through the audit."
             + (f" {waiting:,} more will once the queue is answered: trueup attempts audit" if waiting else "")
         )
-    found = [_Candidate(one.id, one.stage, one.rubric, one.label, one.audit_chance or 1) for one in usable if one.label]
+    groups = attempts.groups(ledger, start) if ledger else {}
+    found = [
+        _Candidate(one.id, one.stage, one.rubric, one.label, groups.get(one.id), one.audit_chance or 1)
+        for one in usable
+        if one.label
+    ]
     if not found:
         raise InputError(
             f"no attempt since {start[:10]} has an outcome that a person gave. {' '.join(notes)}".strip()
@@ -135,7 +141,10 @@ def _labelled_cases(
         raise InputError(f"{table.source}: no case is real work with a label")
     if len(real) < len(rows):
         notes.append(f"Left out {len(rows) - len(real):,} cases that have no label, or are planted or controls.")
-    found = [_Candidate(r["id"], stage_key(r.get("stage")), rubric_name(r.get("rubric")), r["label"]) for r in real]
+    found = [
+        _Candidate(r["id"], stage_key(r.get("stage")), rubric_name(r.get("rubric")), r["label"], attempts.group_of(r))
+        for r in real
+    ]
     return found, {row["id"]: row for row in real}
 
 
@@ -158,8 +167,17 @@ def _draw(
         for rubric, places in evenly(stage_places, wanted[stage]).items():
             pair = strata[stage][rubric]
             for label, count in evenly(places, {label: len(its) for label, its in pair.items()}).items():
-                chances |= dict.fromkeys(pair[label][:count], count / len(pair[label]))
+                chances |= dict.fromkeys(_pick(pair[label], count, seed), count / len(pair[label]))
     return dict(sorted(chances.items(), key=lambda item: item[0].id))
+
+
+def _pick(shuffled: list[_Candidate], count: int, seed: int) -> list[_Candidate]:
+    """Each has the same chance. Work of one group says less than work of many, so the picks are spread over groups."""
+    if not any(candidate.group for candidate in shuffled):
+        return shuffled[:count]  # A larger capture then holds a smaller one, whose replies are paid for.
+    grouped = sorted(shuffled, key=lambda candidate: digest("group", seed, candidate.group or candidate.id))
+    start = int(digest("start", seed), 16) % len(grouped)
+    return [grouped[(start + step * len(grouped)) // count] for step in range(count)]
 
 
 def _row(candidate: _Candidate, chance: float, fields: dict[str, str]) -> Fields:
@@ -170,7 +188,7 @@ def _row(candidate: _Candidate, chance: float, fields: dict[str, str]) -> Fields
         "stage": candidate.stage,
         "rubric": candidate.rubric,
         "label": candidate.label,
-        "group": fields.get("group") or fields.get("task"),  # Attempts at one task are not independent.
+        "group": candidate.group,
         "inclusion": number_text(inclusion),
         "weight": number_text(float(fields.get("weight") or 1) / inclusion),
     }

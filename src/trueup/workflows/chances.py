@@ -7,6 +7,7 @@ import polars as pl
 
 from trueup.domain.arming import Entry, stage_key
 from trueup.domain.corpus import Corpus
+from trueup.domain.digest import digest
 from trueup.domain.reports.base import load_report
 from trueup.domain.reports.calibration import CalibrationReport
 from trueup.ledger import armings, runs, scorings
@@ -48,7 +49,7 @@ class Tries:
     scoring: scorings.Scoring
 
     def __post_init__(self) -> None:
-        self._contents: dict[str, pl.DataFrame] = {}
+        self._loaded: dict[str, pl.DataFrame] = {}
 
     def chances(self, entry: Entry, cases: Corpus) -> Chances:
         binding, contents = entry.binding, case_contents(cases)
@@ -56,14 +57,15 @@ class Tries:
         armed = [a.time for a in armings.records(self.ledger, binding.stage) if a.time < self.scoring.started]
         since = max(armed, default="")
         candidates: set[tuple[str, str | None]] = {itself}
-        looks = {(self.scoring.corpus, entry.series)}
+        sample = self._sample(self.scoring.corpus, binding.stage)
+        looks = {(sample, entry.series)}
         for other in self._scorings:
             shared = self._stages_sharing(other.corpus, contents)
             for its in other.entries:
                 if its.binding.stage in shared:
                     candidates.add((its.binding.judge_fingerprint, its.binding.rubric_version))
                 if its.binding.fingerprint == binding.fingerprint and other.started > since:
-                    looks.add((other.corpus, its.series))
+                    looks.add((self._sample(other.corpus, binding.stage), its.series))
         most_in_one_run = 1
         for run in self._other_runs:
             if not (run.corpus and run.judgments and (shared := self._stages_sharing(run.corpus, contents))):
@@ -77,7 +79,7 @@ class Tries:
             tried = {(result.fingerprint or result.judge, result.rubric_version or result.rubric) for result in results}
             candidates |= tried
             if itself in tried and run.started > since:  # In the same series it saw the very same replies.
-                looks.add((self.scoring.corpus, run.series))
+                looks.add((sample, run.series))
         return Chances(max(len(candidates), most_in_one_run), len(looks))
 
     @cached_property
@@ -91,8 +93,16 @@ class Tries:
         return runs.newest(self.ledger, schema.runs.c.kind.in_(_KINDS_THAT_RANK))
 
     def _stages_sharing(self, corpus: str, contents: pl.Series) -> set[str]:
-        if corpus not in self._contents:
-            cases = load_corpus(self.ledger, corpus)
-            self._contents[corpus] = pl.DataFrame({"stage": cases.column("stage"), "content": case_contents(cases)})
-        shared = self._contents[corpus].filter(pl.col("content").is_in(contents.implode()))
+        shared = self._cases(corpus).filter(pl.col("content").is_in(contents.implode()))
         return set(map(stage_key, shared["stage"].unique()))
+
+    def _sample(self, corpus: str, stage: str) -> str:
+        """The same for two corpora that differ only in other stages, or in columns that decide nothing."""
+        return digest(self._cases(corpus).filter(stage=stage).sort("id").rows())
+
+    def _cases(self, corpus: str) -> pl.DataFrame:
+        if corpus not in self._loaded:
+            cases = load_corpus(self.ledger, corpus)
+            columns = {name: cases.column(name) for name in ("id", "stage", "label")}
+            self._loaded[corpus] = pl.DataFrame(columns | {"content": case_contents(cases)})
+        return self._loaded[corpus]

@@ -11,12 +11,13 @@ from trueup.domain.corpus import Corpus
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.role import role_of
 from trueup.ledger import armings
+from trueup.ledger.frames import load_corpus
 from trueup.read.cases import require_work
 from trueup.read.cells import ROW
 from trueup.read.table import Table
 from trueup.workflows.arms import Arm
 from trueup.workflows.bindings import Bound, bind, configured_rubric, reopen
-from trueup.workflows.exposure import exposed_cases
+from trueup.workflows.exposure import case_contents, exposed_cases
 from trueup.workflows.project import Project
 
 
@@ -78,12 +79,26 @@ def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus) -> C
     if rubric:
         seen = exposed_cases(project.ledger, cases, rubric)
         barred["this rubric was tuned on, or edited after their errors were shown"] = seen
+    barred["once armed this judge, which then went wrong (--since captures newer work)"] = _outdated(
+        project, entry, cases
+    )
     kept = pl.repeat(True, len(cases), eager=True)
     for why, rows in barred.items():
         if rows.any():
-            notes.append(f"Left out {rows.sum():,} cases that {why}. Arming needs other cases.")
+            notes.append(f"Left out {rows.sum():,} cases that {why}.")
             kept &= ~rows
     return Contender(entry, bound, Arm(stage, Corpus(cases.frame.filter(kept)), judge, rubric, bound.scale), notes)
+
+
+def _outdated(project: Project, entry: Entry, cases: Corpus) -> pl.Series:
+    """Cases that vouched for this very judge before it drifted or failed no longer stand for the work that it gets."""
+    ledger, binding = project.ledger, entry.binding
+    belied = {change.arming for change in armings.history(ledger, binding.stage) if change.cause in ("drift", "failed")}
+    outdated = pl.repeat(False, len(cases), eager=True)
+    for arming in armings.records(ledger, binding.stage):
+        if arming.id in belied and arming.binding.fingerprint == binding.fingerprint:
+            outdated |= case_contents(cases).is_in(case_contents(load_corpus(ledger, arming.corpus)).implode())
+    return outdated
 
 
 def _under_rubric(cases: Corpus, entry: Entry) -> Corpus:

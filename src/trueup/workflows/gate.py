@@ -91,9 +91,7 @@ def gate(
             draw = Draw(1 + attempts.unanswered_tries(ledger, stage, content), f"gate {arming.id if arming else ''}")
             judgment = _required(report, bound, case)
             judgment = judgment or run.runner.run([bound.judge.plan(Task(case, bound.rubric, bound.scale, draw))])[0]
-            if arming and judgment and judgment.model and judgment.model not in arming.models:
-                measured = listed(arming.models) or "one that was not named"
-                why = f"the provider answered with the model {judgment.model}, and {measured} was measured"
+            if arming and judgment and (why := arming.other_model(judgment.model)):
                 armings.disarm(ledger, arming, "model", why)
                 arming, report.armed, report.unarmed_because = None, False, why
             _decide(report, bound, judgment, run.stopped)

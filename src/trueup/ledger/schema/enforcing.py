@@ -13,6 +13,7 @@ attempts = Table(
     Column("rubric", String),
     Column("time", String, nullable=False),
     Column("author", String),
+    Column("task", String),
     Column("content", String, nullable=False),
     Column("fields", Text, nullable=False),
     Column("member", String, nullable=False),
