@@ -13,6 +13,7 @@ class OutputFormat(StrEnum):
     text = "text"
     json = "json"
     markdown = "markdown"
+    html = "html"
 
 
 Cases = Annotated[Path, typer.Argument(help="A table of cases: CSV, TSV, JSON, JSON Lines, YAML, Parquet or xlsx.")]
