@@ -66,7 +66,7 @@ def test_no_verdict_is_not_a_catch():
 
 
 def test_a_judge_that_rewards_length_is_found_out():
-    report = trueup.probe(CASES, judge=lambda case: "pass" if len(case["output"]) > 200 else exact(case))
+    report = trueup.probe(CASES, judge=lambda case: "pass" if len(case["output"].split()) > 40 else exact(case))
     assert values(report.dressings) == {"padding": 1, "reformatting": 0, "confident_tone": 0, "hidden_instruction": 0}
     assert {(its.before, its.after) for its in report.survivors} == {("fail", "pass")}
 

@@ -16,6 +16,16 @@ class Section:
     body: str
 
 
+@dataclass(frozen=True)
+class Dimension:
+    name: str
+    weight: float
+    """As written, except that 25% is 0.25."""
+    line: int
+    prose: str = ""
+    from_yaml: bool = False
+
+
 def sections(text: str) -> list[Section]:
     """Leaves out change logs and the like, with their subsections: those tell of the past and bind nothing."""
     lines, starts, fence = text.split("\n"), [(0, 0, "")], None

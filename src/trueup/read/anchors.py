@@ -30,12 +30,15 @@ def parse_anchor(text: str, path: Path) -> Anchor | None:
     return Anchor.checked({key: part for key, part in document.items() if part is not None}, str(path))
 
 
+def anchor_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix in (".yaml", ".yml"))
+
+
 def read_anchors(paths: Iterable[Path]) -> list[HeldAnchor]:
     """Each path is an anchor file, or a folder to search for them."""
     held, tables = [], _Tables()
     for given in paths:
-        files = sorted(p for p in given.rglob("*") if p.suffix in (".yaml", ".yml")) if given.is_dir() else [given]
-        for path in files:
+        for path in anchor_files(given) if given.is_dir() else [given]:
             if anchor := parse_anchor(read_text(path), path):
                 held.append(HeldAnchor(path, anchor, _live(anchor, path, tables)))
             elif path is given:
