@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from trueup.checks.figures import confusion_counts, figures, without_verdict
 from trueup.checks.kappa import kappa_estimate
 from trueup.checks.outcomes import Outcomes, Subject
 from trueup.checks.readiness import readiness
+from trueup.checks.score_fit import score_fit
 from trueup.domain.reports.base import worst
 from trueup.domain.reports.calibration import Result
 from trueup.domain.settings import Settings
@@ -31,14 +33,18 @@ def result(subject: Subject, outcomes: Outcomes, settings: Settings, alpha: floa
         state=worst(check.state for check in checks.values()),
         no_verdict=without_verdict(outcomes),
         checks=checks,
-        figures=figures(outcomes),
+        figures=figures(outcomes) | score_fit(outcomes),
         scale=outcomes.truth.scale.kind,
         cases=len(outcomes.truth.corpus),
         judged=int(outcomes.asked.sum()),
         confusion=confusion_counts(outcomes),
-        causes=dict(sorted(outcomes.rows["cause"].drop_nulls().value_counts().iter_rows())),
+        causes=causes_in(outcomes.rows),
         models=sorted(outcomes.rows["model"].drop_nulls().unique()),
     )
+
+
+def causes_in(judgments: pl.DataFrame) -> dict[str, int]:
+    return dict(sorted(judgments["cause"].drop_nulls().value_counts().iter_rows()))
 
 
 def _has_kappa(measured: Result) -> bool:

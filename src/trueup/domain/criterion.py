@@ -30,7 +30,7 @@ def slug(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
-def _one_or_many(given: object) -> object:
+def one_or_many(given: object) -> object:
     return [given] if isinstance(given, str | int | float) else given
 
 
@@ -45,7 +45,7 @@ def require_pattern(pattern: str | None) -> None:
         raise ValueError(f"the pattern is not a regular expression: {error}") from None
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(one_or_many)]
 Points = Annotated[float, Field(ge=0, le=TOP)]
 Chance = Annotated[float, Field(ge=0, le=1)]
 Severity = Annotated[Literal["info", "warn", "blocker"], BeforeValidator(_lowered)]
@@ -89,7 +89,7 @@ class Criterion(Model):
     pattern: str | None = None
     not_pattern: str | None = None
     valid_json: bool = False
-    in_context: Annotated[tuple[Literal["numbers", "addresses"], ...], BeforeValidator(_one_or_many)] = ()
+    in_context: Annotated[tuple[Literal["numbers", "addresses"], ...], BeforeValidator(one_or_many)] = ()
     holds_reference: bool = False
     python: str | None = None
     column: str = "output"

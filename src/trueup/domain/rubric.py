@@ -178,6 +178,11 @@ class Rubric(Model):
         unweighed = criterion.weight is None and criterion.name not in self.weights
         return criterion.required or not self.scored or unweighed
 
+    @cached_property
+    def counting(self) -> tuple[Criterion, ...]:
+        """The criteria that can move a verdict."""
+        return tuple(c for c in self.criteria if c.name in self.weights or self.requires(c) or c.fail_at is not None)
+
     @property
     def lines(self) -> Tiers:
         return self.tiers or DEFAULT_TIERS

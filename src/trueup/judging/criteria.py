@@ -8,6 +8,7 @@ from trueup.domain.case import WORK, structured
 from trueup.domain.criterion import SEVERITIES, TOP, Criterion, slug
 from trueup.domain.exchange import Reply
 from trueup.domain.judgment import Cause, Finding, Judgment
+from trueup.domain.quotes import locate
 from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import FAIL, PASS, Scale
 from trueup.judging.parsing import judgment_of, reason_in, unfinished
@@ -17,8 +18,6 @@ from trueup.judging.view import View
 
 WHOLE = ""
 """Stands for a criterion's name when the judge gave one verdict on the rubric as a whole."""
-
-_PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,13 +99,6 @@ def _finding(given: Object, criterion: Criterion, view: View) -> Finding:
     # In work that is JSON, a judge quotes the words and not their escapes.
     texts = (text for name in WORK if name in view for text in _strings(view[name]))
     return replace(finding, supported=any(locate(quote, text) for text in texts))
-
-
-def locate(quote: str, text: str) -> tuple[int, int] | None:
-    """Where the quote first stands, whatever its letter case, spacing and style of quotation marks."""
-    words = quote.translate(_PLAIN_MARKS).split()
-    match = re.search(r"\s+".join(map(re.escape, words)), text.translate(_PLAIN_MARKS), re.IGNORECASE)
-    return match.span() if match and words else None
 
 
 def _strings(value: Any) -> list[str]:

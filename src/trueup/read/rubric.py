@@ -7,16 +7,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from trueup.domain.criterion import Criterion
+from trueup.domain.criterion import TOP, Criterion, slug
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.rubric import Rubric
+from trueup.read.dimensions import dimension_blocks
 from trueup.read.documents import load_json, load_yaml
 from trueup.read.text import file_type, read_text
 
 RubricSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Rubric
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_SKILL_RUBRIC = re.compile(r"^#+ *LLM-as-(a-)?Judge Rubric", re.IGNORECASE | re.MULTILINE)
 _STARTS_WITH_KEY = re.compile(r"(\s*#.*\n)*\s*[\w-]+:")
 
 
@@ -36,6 +38,9 @@ def parse_rubric(text: str, path: Path) -> Rubric:
         settings = _lowered((load_json if ending == ".json" else load_yaml)(text, source), source)
     else:
         settings = _from_markdown(text, source)
+        is_skill = path.name.casefold() == "skill.md" or _SKILL_RUBRIC.search(text)
+        if is_skill and settings.keys() <= {"name", "text", "axes", "tiers", "guards", "columns", "by_entry"}:
+            settings["criteria"] = _skill_criteria(settings["text"])
     return _with_code(Rubric.checked({"name": _default_name(path), **settings}, source), path.parent)
 
 
@@ -65,6 +70,23 @@ def rubric_text(rubric: Rubric, path: Path) -> str:
     if settings:
         return f"---\n{dumped()}---\n{body}"
     return f"---\n---\n{body}" if _FRONT_MATTER.match(body) else body
+
+
+def _skill_criteria(text: str) -> list[Criterion]:
+    """The first set of weighted dimensions that makes a whole. The judge is sent the full text, so a name will do."""
+    blocks = [
+        block
+        for block in dimension_blocks(text)
+        if len({slug(its.name) for its in block} - {""}) == len(block) > 1 and any(its.weight for its in block)
+    ]
+    # The names in a block of YAML are those that recorded verdicts carry.
+    blocks.sort(key=lambda block: (abs(sum(its.weight for its in block) - 1) > 0.011, not block[0].from_yaml))
+    question = "Score the dimension of this name, by the rules above."
+    return [
+        Criterion(name=slug(its.name), question=question, weight=its.weight, scale=(0, TOP))
+        for block in blocks[:1]
+        for its in block
+    ]
 
 
 def _default_name(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Tells the scale from the labels and verdicts, for a run without a rubric."""
 
 from trueup.domain.errors import InputError, listed
+from trueup.domain.judgment import WARN
 from trueup.domain.scale import PAIR_WORDS, PASS_FAIL_WORDS, UNDECIDED, Scale, folded, number
 from trueup.read.table import Table
 
@@ -12,6 +13,8 @@ def infer_scale(cases: Table, verdicts: Table | None) -> Scale:
     given = _words(verdicts, "verdict") if verdicts else {}
     if holds_pairs(cases) or (verdicts and "order" in verdicts and labels.keys() & {"a", "b"}):
         return Scale("pairwise", ("a", "b", "tie") if "tie" in labels | given else ("a", "b"))
+    if not labels and given.keys() == {WARN}:
+        return Scale()
     scores = _words(verdicts, "score") if verdicts and not given else {}
     words = labels or given or scores
     # Stray values beside pass/fail words are faults, so only numbers in a `score` column can outvote 0 and 1.

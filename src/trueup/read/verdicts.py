@@ -6,11 +6,12 @@ import polars as pl
 
 from trueup.domain import judgment_table
 from trueup.domain.errors import InputError, listed, shown
-from trueup.domain.judgment import CAUSES
+from trueup.domain.judgment import CAUSES, WARN
 from trueup.domain.scale import FAIL, PASS, UNDECIDED, Scale, folded, number
 from trueup.read.cases import require_unique
 from trueup.read.cells import ROW
 from trueup.read.table import Table
+from trueup.read.verdict_details import details, scores_from_chances
 
 UNNAMED_JUDGE = "recorded"
 
@@ -20,6 +21,8 @@ class Recorded:
     judgments: pl.DataFrame
     unmatched: pl.Series
     """The id of each verdict that matches no case."""
+    other_scores: dict[str, pl.Series]
+    """Other ways to read each row's score, where the table holds the probabilities."""
 
 
 def keyed(verdicts: Table) -> Table:
@@ -54,7 +57,8 @@ def read_recorded(verdicts: Table, ids: pl.Series, scale: Scale, threshold: floa
         )
     unmatched = table.frame["id"].filter(~matched)
     table = table.using(table.frame.filter(matched))
-    return Recorded(judgment_table.completed(table.frame.with_columns(_answers(table, scale, threshold))), unmatched)
+    judgments = judgment_table.completed(table.frame.with_columns(_answers(table, scale, threshold)))
+    return Recorded(judgments, unmatched, scores_from_chances(table) if scale.kind == "ordinal" else {})
 
 
 def answer_column(table: Table) -> str:
@@ -66,10 +70,13 @@ def answer_column(table: Table) -> str:
 
 def _answers(table: Table, scale: Scale, threshold: float | None) -> list[pl.Series]:
     column = answer_column(table)
+    warnings = [text for text in table.spellings(column) if folded(text) == WARN] if scale.kind == "binary" else []
 
     def verdict(text: str) -> str | None:
         if threshold is not None and (value := number(text)) is not None:
             return PASS if value >= threshold else FAIL
+        if text in warnings:
+            return PASS
         if (answer := scale.read(text)) is None and column == "score" and scale.kind == "binary" and number(text):
             raise ValueError("is not pass or fail. Give a rubric with `parse: {threshold: LOWEST_PASS}`.")
         return answer
@@ -86,6 +93,7 @@ def _answers(table: Table, scale: Scale, threshold: float | None) -> list[pl.Ser
         pl.select(cause=pl.when(verdicts.is_null()).then(lack)).to_series(),
         table.converted(column if scale.kind == "ordinal" else "score", number, pl.Float64).alias("score"),
         table.converted("usd", number, pl.Float64),
+        *details(table, table.frame[column].is_in(warnings) if warnings else None),
     ]
 
 

@@ -31,6 +31,12 @@ LOOKS = {
     "self_consistency": Look("Self-consistency", "at least", percent),
     "length_bias": Look("Length bias", "within"),
     "self_preference": Look("Self-preference", "at most"),
+    "detection": Look("Known issues found", "at least", percent),
+    "coverage": Look("Axes covered", "at least", percent),
+    "controls": Look("Gap between controls", "at least"),
+    "anchors": Look("Sound anchors", "at least", percent),
+    "spread": Look("Spread", "at most"),
+    "inflation": Look("Top flawed score", "below"),
 }
 
 

@@ -1,18 +1,24 @@
 """The main job: can this judge, with this rubric, be trusted to act alone?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 
 from trueup.domain.errors import InputError
 from trueup.domain.progress import Progress
 from trueup.domain.reports.calibration import CalibrationReport
 from trueup.domain.reports.cost import CostReport
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
-from trueup.read.cases import read_cases
+from trueup.read.anchors import anchors_of, with_frozen
+from trueup.read.cases import CaseFile, read_cases
+from trueup.read.catalogue import catalogue_cases, is_catalogue, with_catalogue
 from trueup.read.rubric import RubricSource
-from trueup.read.table import TableSource, read_table
+from trueup.read.table import Table, TableSource
+from trueup.read.verdict_files import read_verdicts
 from trueup.workflows.arms import line_up_arms, several
 from trueup.workflows.calibrate_live import Sampling, calibrate_live, cost_of
 from trueup.workflows.calibrate_recorded import calibrate_recorded
+from trueup.workflows.grading import Matching
 from trueup.workflows.project import JudgeSource, Project
 from trueup.workflows.run import Limits
 
@@ -22,8 +28,11 @@ def calibrate(
     rubric: RubricSource | Sequence[RubricSource] | None = None,
     judge: JudgeSource | Sequence[JudgeSource] | None = None,
     *,
-    verdicts: TableSource | None = None,
-    trials: int = 2,
+    verdicts: TableSource | Sequence[str | PathLike[str]] | None = None,
+    known_issues: str | PathLike[str] | None = None,
+    matcher: JudgeSource | None = None,
+    overrule: Mapping[str, bool] | None = None,
+    trials: int | None = None,
     full: bool = False,
     seed: int = 0,
     fresh: bool = False,
@@ -35,7 +44,7 @@ def calibrate(
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> CalibrationReport:
-    """Measure each judge and rubric against the labels of `cases`.
+    """Measure each judge and rubric against the labels, known issues and controls of `cases`.
 
     Without `judge`, recorded verdicts are measured: `verdicts`, or those that stand beside the cases. Failing
     that, the judge is the one in `trueup.toml`. Raises `InputError` for bad input.
@@ -44,12 +53,18 @@ def calibrate(
     if judge and verdicts is not None:
         raise InputError("give a judge or recorded verdicts, not both")
     with Project(TableOptions.of(columns, where)) as project:
-        read = read_cases(cases, project.options)
-        recorded = read.verdicts if verdicts is None else read_table(verdicts, project.options, "verdicts")
+        read = _read(project, cases, known_issues, with_work=verdicts is None)
+        ids = read.cases.frame["id"]
+        recorded = read.verdicts if verdicts is None else read_verdicts(verdicts, project.options, ids)
+        matching = Matching(project.judge(matcher, Path.cwd()) if matcher else None, overrule or {})
         if recorded and not judge:
-            return calibrate_recorded(project, read.cases, recorded, several(rubric), author)
-        lineup = line_up_arms(project, read.cases, several(rubric), several(judge), author)
-        return calibrate_live(project, lineup, sampling, limits)
+            return calibrate_recorded(
+                project, read.cases, recorded, several(rubric), author, limits, matching, read.notes
+            )
+        lineup = line_up_arms(
+            project, _anchored(project, read.cases, several(rubric)), several(rubric), several(judge), author
+        )
+        return calibrate_live(project, lineup, sampling, limits, matching, read.notes)
 
 
 def estimate(
@@ -57,7 +72,8 @@ def estimate(
     rubric: RubricSource | Sequence[RubricSource] | None = None,
     judge: JudgeSource | Sequence[JudgeSource] | None = None,
     *,
-    trials: int = 2,
+    known_issues: str | PathLike[str] | None = None,
+    trials: int | None = None,
     full: bool = False,
     fresh: bool = False,
     columns: ColumnMap | None = None,
@@ -65,8 +81,25 @@ def estimate(
 ) -> CostReport:
     """What `calibrate` would cost with the same arguments. It makes no call and needs no key."""
     with Project(TableOptions.of(columns, where)) as project:
-        read = read_cases(cases, project.options)
+        read = _read(project, cases, known_issues, with_work=True)
         if read.verdicts and not judge:
             return CostReport()
-        lineup = line_up_arms(project, read.cases, several(rubric), several(judge))
+        lineup = line_up_arms(project, _anchored(project, read.cases, several(rubric)), several(rubric), several(judge))
         return cost_of(project, lineup, Sampling(trials, full, fresh=fresh))
+
+
+def _read(project: Project, cases: TableSource, catalogue: str | PathLike[str] | None, with_work: bool) -> CaseFile:
+    if isinstance(cases, str | PathLike) and is_catalogue(Path(cases)):
+        read = CaseFile(catalogue_cases(Path(cases), project.options, with_work), None)
+    else:
+        read = read_cases(cases, project.options)
+    if catalogue is None:
+        return read
+    table, notes = with_catalogue(read.cases, Path(catalogue))
+    return CaseFile(table, read.verdicts, [*read.notes, *notes])
+
+
+def _anchored(project: Project, cases: Table, rubrics: Sequence[RubricSource]) -> Table:
+    """Every revision of a rubric judges the frozen copies in its anchors again."""
+    root = project.settings.root
+    return with_frozen(cases, [held for rubric in project.rubrics(rubrics) for held in anchors_of(root, rubric)])

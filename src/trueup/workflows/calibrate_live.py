@@ -7,6 +7,7 @@ import polars as pl
 
 from trueup.checks.outcomes import Outcomes, Subject, line_up
 from trueup.checks.results import results
+from trueup.checks.spread import FEWEST_TRIALS, MOST_TRIALS
 from trueup.domain import judgment_table
 from trueup.domain.errors import InputError
 from trueup.domain.family import family_of
@@ -18,9 +19,11 @@ from trueup.ledger.frames import load_frame, store_corpus
 from trueup.ledger.rubrics import store_rubric
 from trueup.ledger.schema import judging as schema
 from trueup.runner.estimate import estimate
-from trueup.workflows.arms import Lineup
+from trueup.workflows.arms import Arm, Lineup
 from trueup.workflows.asking import Course, ask_everything, ask_until_settled, sampling_stride, whole_plans
 from trueup.workflows.exposure import exposed_cases
+from trueup.workflows.grading import Matching
+from trueup.workflows.grading_live import Examination, examine, merged
 from trueup.workflows.project import Project
 from trueup.workflows.run import Limits, Run
 
@@ -29,23 +32,34 @@ _EARLIER_RUNS_SEARCHED = 50
 
 @dataclass(frozen=True)
 class Sampling:
-    trials: int = 2
+    trials: int | None = None
+    """Left out, each check takes as many as it needs."""
     full: bool = False
     seed: int = 0
     fresh: bool = False
 
     def __post_init__(self) -> None:
-        if not 1 <= self.trials <= 100:
+        if self.trials is not None and not 1 <= self.trials <= 100:
             raise InputError("trials must be from 1 to 100")
 
     def courses(self, lineup: Lineup) -> list[Course]:
-        return [Course.of(arm, self.trials, self.seed, every_case=self.full) for arm in lineup.arms]
+        return [Course.of(arm, self.trials or self._usual(arm), self.seed, every_case=self.full) for arm in lineup.arms]
+
+    def examinations(self, project: Project, lineup: Lineup) -> dict[Arm, Examination]:
+        graded = filter(Examination.applies, lineup.arms)
+        return {arm: Examination(project, arm, self.trials, self.seed, self.full) for arm in graded}
+
+    def _usual(self, arm: Arm) -> int:
+        return FEWEST_TRIALS if self.full and arm.rubric and arm.rubric.scored else 2
 
 
 def cost_of(project: Project, lineup: Lineup, sampling: Sampling) -> CostReport:
-    plans = whole_plans(sampling.courses(lineup), "")
+    opening = [course for its in sampling.examinations(project, lineup).values() for course in its.opening()]
+    plans = whole_plans([*sampling.courses(lineup), *opening], "")
     report = CostReport(estimates=estimate(plans, project.backends, None if sampling.fresh else project.ledger_if_any))
-    if not sampling.full:
+    if opening and sampling.trials is None:
+        report.notes.append(f"While the spread is undecided, the run goes on to as many as {MOST_TRIALS} trials.")
+    elif not sampling.full:
         report.notes.append("The run stops once its outcome is certain, which usually takes far fewer calls.")
     return report
 
@@ -62,9 +76,12 @@ def open_run(
     return Run(project, kind, lineup.identity, limits, corpus=corpus, fresh=sampling.fresh)
 
 
-def calibrate_live(project: Project, lineup: Lineup, sampling: Sampling, limits: Limits) -> CalibrationReport:
-    courses = sampling.courses(lineup)
-    with open_run(project, "calibration", lineup, courses, sampling, limits) as run:
+def calibrate_live(
+    project: Project, lineup: Lineup, sampling: Sampling, limits: Limits, matching: Matching, notes: Sequence[str] = ()
+) -> CalibrationReport:
+    courses, examinations = sampling.courses(lineup), sampling.examinations(project, lineup)
+    opening = [course for its in examinations.values() for course in its.opening()]
+    with open_run(project, "calibration", lineup, [*courses, *opening], sampling, limits) as run:
         families = {arm.judge.name: arm.judge.family for arm in lineup.arms}
         earlier = _earlier_judges(project, lineup, families)
 
@@ -79,8 +96,14 @@ def calibrate_live(project: Project, lineup: Lineup, sampling: Sampling, limits:
         lined = lined_up(judgments)
         own = {course.arm.subject: lined[course.arm.subject] for course in courses if course.arm.subject in lined}
         measured = dict(zip(own, results(own, project.settings), strict=True))
-        report = CalibrationReport(corpus=lineup.corpus.id)
+        report = CalibrationReport(corpus=lineup.corpus.id, notes=list(notes))
         report.results = [_described(project, course, measured.get(course.arm.subject)) for course in courses]
+        if examinations:
+            described = dict(zip(lineup.arms, report.results, strict=True))
+            examine(
+                project, run, [(its, described[arm]) for arm, its in examinations.items()], matching, lineup.corpus.id
+            )
+            judgments = merged([judgments, *(its.judgments for its in examinations.values())])
         # The other judges are there for comparison: a stage's first is the one on trial.
         on_trial = {course.arm.stage: course.arm.judge.name for course in reversed(courses)}
         report.state = worst(result.state for result in report.results if result.judge == on_trial[result.stage])

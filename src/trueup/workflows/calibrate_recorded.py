@@ -1,58 +1,127 @@
 """Calibration from recorded verdicts: no call is made, and every row is used."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from trueup.checks.outcomes import line_up
+from trueup.checks.grading import Evidence
+from trueup.checks.outcomes import Subject, line_up
 from trueup.checks.results import results
+from trueup.checks.score_fit import score_fit
+from trueup.checks.scores import artifacts_of, grades_a_rubric, judged
+from trueup.domain.case import structured
+from trueup.domain.corpus import Corpus
+from trueup.domain.criterion import slug
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.reports.base import worst
-from trueup.domain.reports.calibration import CalibrationReport
+from trueup.domain.reports.calibration import CalibrationReport, Result
+from trueup.domain.rubric import Rubric
+from trueup.domain.scale import Scale
 from trueup.ledger.frames import store_corpus
+from trueup.ledger.rubrics import store_rubric
+from trueup.read.anchors import anchors_of
 from trueup.read.cases import freeze
+from trueup.read.cells import cell
 from trueup.read.rubric import RubricSource
 from trueup.read.table import Table
-from trueup.read.verdicts import read_recorded
+from trueup.read.verdict_details import with_implied_verdicts
+from trueup.read.verdicts import answer_column, read_recorded
 from trueup.workflows.arms import fitted, scale_of
+from trueup.workflows.grading import Graded, Matching, add_other_models, conclude_grading, match_issues
 from trueup.workflows.project import Project
+from trueup.workflows.recorded_criteria import with_overall
 from trueup.workflows.run import Limits, Run
 
 
 def calibrate_recorded(
-    project: Project, cases: Table, verdicts: Table, rubrics: Sequence[RubricSource], author: str | None
+    project: Project,
+    cases: Table,
+    verdicts: Table,
+    rubrics: Sequence[RubricSource],
+    author: str | None,
+    limits: Limits,
+    matching: Matching,
+    notes: Sequence[str] = (),
 ) -> CalibrationReport:
-    """A rubric, if one is given, says only what the verdicts mean."""
+    """A rubric, if one is given, says what the verdicts mean. Only a matcher that is named makes calls."""
     project.options.require_applied()
+    verdicts = with_implied_verdicts(verdicts)
+    cases = _labelled_for_criterion(cases, verdicts)
     meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
+    rubric = meaning[0] if meaning else None
     scale = scale_of(meaning, cases, verdicts)
     corpus = freeze(cases, scale, author)
-    threshold = meaning[0].parse.threshold if meaning and meaning[0].parse else None
-    recorded = read_recorded(verdicts, corpus.frame["id"], scale, threshold)
-    judgments = _with_overall(recorded.judgments, verdicts.source)
-    measured = results(line_up(corpus, scale, judgments), project.settings)
+    recorded = read_recorded(verdicts, corpus.frame["id"], scale, _threshold(rubric, verdicts))
+    grading = scale.kind != "pairwise" and grades_a_rubric(corpus)
+    judgments = with_overall(recorded.judgments, verdicts.source, rubric, scale, grading)
+    lined = line_up(corpus, scale, judgments)
+    measured = dict(zip(lined, results(lined, project.settings), strict=True))
+    for name, scores in recorded.other_scores.items() if judgments.height == recorded.judgments.height else ():
+        reread = judgments.with_columns(score=scores, verdict=scores.round(1).cast(pl.String))
+        for subject, outcomes in line_up(corpus, scale, reread).items():
+            measured[subject].figures |= {f"{name}_{key}": value for key, value in score_fit(outcomes).items()}
+    graded = _graded(project, corpus, scale, judgments, measured, meaning) if grading else []
     report = CalibrationReport(
-        state=worst(result.state for result in measured),
         corpus=store_corpus(project.ledger, corpus),
         unmatched_verdicts=len(recorded.unmatched),
-        results=measured,
+        results=list(measured.values()),
+        notes=list(notes),
     )
     if len(recorded.unmatched):
         examples = listed(map(shown, recorded.unmatched.unique(maintain_order=True).head(3)))
         report.notes.append(
             f"Left out {len(recorded.unmatched):,} of the verdicts, whose ids match no case, such as {examples}."
         )
-    with Run(project, report.kind, verdicts.source, Limits(), corpus=corpus.id) as run:
+    with Run(project, report.kind, verdicts.source, limits, corpus=corpus.id) as run:
+        if graded:
+            match_issues(project, run, graded, matching)
+            add_other_models(project, graded, corpus.id)
+            conclude_grading(project, run, graded, corpus.id)
+        report.state = worst(result.state for result in report.results)
         return run.finish(report, judgments)
 
 
-def _with_overall(judgments: pl.DataFrame, source: str) -> pl.DataFrame:
-    """The verdicts on a lone criterion are the whole judgment."""
-    if judgments["criterion"].has_nulls():
-        return judgments
-    if len(names := judgments["criterion"].unique(maintain_order=True)) > 1:
-        raise InputError(
-            f"{source}: the verdicts are on several criteria ({listed(names)}), and a case has one label. "
-            "Choose with --where criterion=NAME."
+def _threshold(rubric: Rubric | None, verdicts: Table) -> float | None:
+    """The lowest score that goes through."""
+    if rubric and rubric.scored and answer_column(verdicts) == "score":
+        return rubric.lines.passing if rubric.lines.warn is None else rubric.lines.warn
+    return rubric.parse.threshold if rubric and rubric.parse else None
+
+
+def _labelled_for_criterion(cases: Table, verdicts: Table) -> Table:
+    """A label may hold a score for each criterion. That of the verdicts' one criterion is meant."""
+    if "criterion" not in verdicts or "label" not in cases or not cases.frame["label"].str.starts_with("{").any():
+        return cases
+    if len(names := verdicts.names("criterion").drop_nulls().unique(maintain_order=True)) != 1:
+        raise InputError(f"{verdicts.source}: choose one of {listed(names)} with --where criterion=NAME")
+
+    def own(text: str) -> str | None:
+        held = structured(text)
+        return (
+            cell({slug(key): its for key, its in held.items()}.get(slug(names[0]))) if isinstance(held, dict) else text
         )
-    return judgments.with_columns(criterion=pl.lit(None, pl.String))
+
+    return cases.using(cases.frame.with_columns(cases.converted("label", own, pl.String)))
+
+
+def _graded(
+    project: Project,
+    corpus: Corpus,
+    scale: Scale,
+    judgments: pl.DataFrame,
+    measured: Mapping[Subject, Result],
+    rubrics: Sequence[Rubric],
+) -> list[Graded]:
+    """A rubric stands for the variant of its name, or for the only variant that there is."""
+    known = {stage: artifacts_of(part, scale) for stage, part in corpus.by_stage().items()}
+    rows = judgments.partition_by("judge", "variant", as_dict=True)
+    lone = rubrics[0] if len(rubrics) == 1 and judgments["variant"].n_unique() == 1 else None
+    graded = []
+    for (stage, judge, variant), result in measured.items():
+        rubric = next((its for its in rubrics if its.name == variant), lone)
+        if rubric:
+            store_rubric(project.ledger, rubric)
+            result.rubric, result.rubric_version = result.rubric or rubric.name, rubric.version
+        artifacts = judged(known[stage], rows[judge, variant], rubric, scale)
+        graded.append(Graded(result, Evidence(rubric, artifacts, anchors_of(project.settings.root, rubric))))
+    return graded

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from trueup.domain.judgment import WARN
 from trueup.domain.progress import Progress
 from trueup.domain.reports.verdicts import VerdictReport
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
@@ -44,7 +45,8 @@ def judge(
     if out is not None:
         require_writable(Path(out), replaces="verdict", sparing=cases)
     with Project(TableOptions.of(columns, where)) as project:
-        lineup = line_up_arms(project, read_cases(cases, project.options).cases, several(rubric), several(judge))
+        read = read_cases(cases, project.options)
+        lineup = line_up_arms(project, read.cases, several(rubric), several(judge))
         courses = sampling.courses(lineup)
         with open_run(project, "verdicts", lineup, courses, sampling, limits) as run:
             judgments = ask_everything(run.runner, courses, run.series)
@@ -58,6 +60,7 @@ def judge(
                 no_verdict=table["verdict"].null_count(),
                 out=str(out) if written else None,
                 verdicts=table.to_dicts(),
+                notes=read.notes,
             )
             return run.finish(report, judgments)
 
@@ -65,4 +68,6 @@ def judge(
 def _as_verdict_table(judgments: pl.DataFrame, ids: pl.Series) -> pl.DataFrame:
     """In the order of the cases, without the columns that hold nothing."""
     ordered = ids.to_frame().join(judgments, on="id", maintain_order="left_right")
+    warned = pl.col("detail").str.json_path_match("$.tier").eq_missing(WARN) & pl.col("verdict").is_not_null()
+    ordered = ordered.with_columns(verdict=pl.when(warned).then(pl.lit(WARN)).otherwise("verdict"))
     return ordered.select(c.name for c in ordered if c.name in ("id", "verdict") or c.null_count() < len(c))

@@ -7,20 +7,36 @@ import trueup
 from trueup.cli import options
 from trueup.cli.output import deliver
 from trueup.cli.watching import Watcher
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, shown
 
 if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 
 def command(
-    cases: options.Cases,
+    cases: Annotated[Path | None, typer.Argument(help="A table of cases, or a known-issues.md.")] = None,
     rubric: options.Rubrics = None,
     judge: options.Judges = None,
     verdicts: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Recorded verdicts, in place of a judge.")
+        list[Path] | None,
+        typer.Option(
+            metavar="FILE", help="In place of a judge: a table of verdicts, or verdict YAML files or folders."
+        ),
     ] = None,
-    trials: Annotated[int, typer.Option(metavar="N", help="How often each case is judged.")] = 2,
+    corpus: Annotated[
+        str | None, typer.Option(metavar="ID", help="Score a captured corpus, in place of CASES.")
+    ] = None,
+    known_issues: Annotated[Path | None, typer.Option(metavar="FILE", help="A known-issues.md for the cases.")] = None,
+    matcher: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="The judge that matches findings to issues described in prose.")
+    ] = None,
+    overrule: Annotated[
+        list[str] | None, typer.Option(metavar="MATCH=yes|no", help="Say yourself whether an issue was found.")
+    ] = None,
+    trials: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="How often a case is judged. By default 2, or 3 to 7 for the spread."),
+    ] = None,
     full: Annotated[bool, typer.Option("--full", help="Judge every case in every trial: never stop early.")] = False,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
@@ -33,21 +49,50 @@ def command(
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
-    """Measure a judge and its rubric against labelled cases."""
+    """Measure a judge and its rubric against labels, known issues and controls."""
 
     def job(watcher: Watcher) -> "Report":
         named, kept = options.column_map(columns), options.row_filter(where)
+        if corpus is not None:
+            if any(its is not None for its in (cases, verdicts or None, trials, known_issues, matcher, author)):
+                raise InputError("--corpus scores a frozen corpus once, as it is: give no cases, verdicts or trials")
+            return trueup.score_corpus(
+                corpus,
+                rubric,
+                judge,
+                fresh=fresh,
+                dry_run=dry_run,
+                budget=budget,
+                concurrency=concurrency,
+                columns=named,
+                where=kept,
+                confirm=watcher.confirm,
+                on_progress=watcher.progress,
+            )
+        if cases is None:
+            raise InputError("give a table of cases, or a captured corpus with --corpus ID")
         if dry_run and verdicts:
             raise InputError("recorded verdicts cost nothing: leave out --dry-run")
         if dry_run:
             return trueup.estimate(
-                cases, rubric, judge, trials=trials, full=full, fresh=fresh, columns=named, where=kept
+                cases,
+                rubric,
+                judge,
+                known_issues=known_issues,
+                trials=trials,
+                full=full,
+                fresh=fresh,
+                columns=named,
+                where=kept,
             )
         return trueup.calibrate(
             cases,
             rubric,
             judge,
-            verdicts=verdicts,
+            verdicts=verdicts or None,
+            known_issues=known_issues,
+            matcher=matcher,
+            overrule=dict(map(_ruling, overrule or ())),
             trials=trials,
             full=full,
             seed=seed,
@@ -62,3 +107,10 @@ def command(
         )
 
     deliver(job, format, as_json)
+
+
+def _ruling(text: str) -> tuple[str, bool]:
+    match, _, answer = (part.strip().casefold() for part in text.partition("="))
+    if answer not in ("yes", "no"):
+        raise InputError(f"--overrule {shown(text)}: write MATCH=yes or MATCH=no")
+    return match, answer == "yes"

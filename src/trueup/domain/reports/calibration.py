@@ -4,6 +4,7 @@ from pydantic import Field
 
 from trueup.domain.errors import listed
 from trueup.domain.reports.base import Check, Part, Report, State
+from trueup.domain.reports.grading import Grading, Status
 from trueup.domain.scale import Kind
 
 
@@ -18,6 +19,8 @@ class Result(Part):
     rubric: str | None = None
     stage: str | None = None
     state: State
+    status: Status | None = None
+    """Of the rubric, where the cases hold known issues or controls."""
     no_verdict: int = 0
     """Answers of the first trial that hold no verdict."""
     checks: dict[str, Check] = Field(default_factory=dict)
@@ -36,6 +39,7 @@ class Result(Part):
     family: str | None = None
     models: list[str] = Field(default_factory=list)
     """The models that really answered."""
+    grading: Grading | None = None
     rank: int | None = None
     notes: list[str] = Field(default_factory=list)
 

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from trueup.domain.judgment import CAUSES
-from trueup.domain.reports.base import State
+from trueup.domain.reports.base import State, worst
 from trueup.domain.reports.calibration import CalibrationReport, Result
+from trueup.domain.reports.grading import RUBRIC_CHECKS
 from trueup.render.checks import LOOKS, check_blocks, figure
 from trueup.render.document import Cell, Command, Document, Heading, Table, Words
+from trueup.render.grading import grading_blocks, score_fit_blocks
 from trueup.render.numbers import UNKNOWN, counted, decimal, interval, money, percent
 
 BADGES: Mapping[State, Words] = {
@@ -36,15 +38,25 @@ def title(result: Result) -> str:
     return " · ".join(filter(None, (result.stage, result.rubric, result.judge)))
 
 
+def _badge(result: Result) -> Words:
+    """The judge's readiness where there are labels, and the rubric's status where it was graded."""
+    badge = BADGES[result.state]
+    if result.status is None:
+        return badge
+    ready = [check.state for name, check in result.checks.items() if name not in RUBRIC_CHECKS]
+    return Words(f"{BADGES[worst(ready)].text}, " * bool(ready) + result.status.upper(), badge.tone)
+
+
 def _result(result: Result) -> Document:
     size = counted(result.cases, "case")
     size = size if result.judged == result.cases else f"{result.judged:,} of {size}"
-    blocks: Document = [Heading(f"{title(result)} · {size}", BADGES[result.state])]
+    blocks: Document = [Heading(f"{title(result)} · {size}", _badge(result))]
     if result.checks:
         blocks += check_blocks(result.checks)
     elif result.judged or not result.partial:
         blocks.append(Words(_NO_LABELS))
     blocks += [Words(line) for line in (_errors(result), _no_verdicts(result), _partial(result), *result.notes) if line]
+    blocks += score_fit_blocks(result) + grading_blocks(result)
     if (table := result.confusion) and len(table.classes) > 2:
         rows = [[name, *map(str, counts)] for name, counts in zip(table.classes, table.counts, strict=True)]
         blocks.append(Table(rows, ("label ↓  verdict →", *table.classes)))
@@ -103,8 +115,11 @@ def _ranking(results: list[Result]) -> Document:
         "both orders": [_check(result, "position_bias") for result in ordered],
         "misses": [_known(percent(result.figures.get("false_pass"))) for result in ordered],
         "repeat": [_check(result, "self_consistency") for result in ordered],
+        "issues found": [_check(result, "detection") for result in ordered],
+        "false alarms": [_known(percent(result.figures.get("false_alarms"))) for result in ordered],
+        "spread": [_check(result, "spread") for result in ordered],
         "per 1,000": ["" if (usd := r.figures.get("usd_per_1000")) is None else money(usd) for r in ordered],
-        "": [BADGES[result.state] for result in ordered],
+        "": [_badge(result) for result in ordered],
     }
     kept = {name: cells for name, cells in columns.items() if any(cells)}
     rows = [[cell or UNKNOWN for cell in row] for row in zip(*kept.values(), strict=True)]

@@ -1,0 +1,46 @@
+"""The share of known issues that the rubric flags, beside its false alarms on clean work."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from trueup.checks.deciding import TOLERANCE, measured, unmeasured
+from trueup.checks.scores import Artifact
+from trueup.domain.reports.base import Check
+from trueup.domain.reports.grading import IssueMatch
+from trueup.domain.scale import PASS
+from trueup.domain.settings import Bar
+from trueup.stats.design import Design
+from trueup.stats.estimate import Estimate
+from trueup.stats.proportion import proportion
+
+_MOST_ALARMS = 0.5
+
+
+def detection(matches: Sequence[IssueMatch], alarms: Estimate | None, bar: Bar) -> Check:
+    """An issue that nobody has matched yet counts as missed, but cannot fail the check."""
+    if not matches:
+        return unmeasured(bar, "list the flaws that you know of in a known_issues column, or give --known-issues")
+    cases = np.unique([its.case for its in matches], return_inverse=True)[1]
+    hits = np.array([bool(its.detected) for its in matches])
+    found = proportion(hits, Design(np.ones(len(hits)), cases))
+    assert found
+    unread = sum(its.detected is None for its in matches)
+    if found.value < bar.target - TOLERANCE:
+        if found.value + unread / len(hits) >= bar.target - TOLERANCE:
+            step = f"{unread:,} of the issues are only described in prose: name a judge to match them, with --matcher"
+            return Check(state="unmeasured", n=len(hits), bar=bar.target, next=step)
+        return measured("fail", found, bar, "give each missed kind of issue a criterion or a deduction")
+    if alarms and alarms.value > _MOST_ALARMS:
+        step = "the judge also flags most clean work, so its detections prove little"
+        return measured("fail" if alarms.bounds()[0] > _MOST_ALARMS else "unmeasured", found, bar, step)
+    if bar.floor is not None and found.bounds()[0] < bar.floor:
+        return measured("unmeasured", found, bar, "add more known issues")
+    return measured("pass", found, bar)
+
+
+def false_alarms(artifacts: Sequence[Artifact]) -> Estimate | None:
+    """The share of clean cases that do not pass outright, or draw a finding graver than a remark."""
+    firsts = [first for artifact in artifacts if artifact.clean and artifact.trials and (first := artifact.trials[0])]
+    raised = [its.tier != PASS or any(f.severity in ("warn", "blocker") for f in its.findings) for its in firsts]
+    return proportion(np.array(raised, dtype=np.bool_))

@@ -1,0 +1,154 @@
+"""A `known-issues.md`: a heading for each artifact, and under it a bullet for each flaw with its detection target."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from trueup.domain.errors import InputError, listed, shown
+from trueup.domain.known_issue import KnownIssue, known_issues
+from trueup.domain.table_options import TableOptions
+from trueup.read.table import Table, read_table
+from trueup.read.text import file_type, read_text
+
+_HEADING = re.compile(r"(#+)\s+(.*?)(?:\s*\(`?([^()`]+)`?\))?\s*")
+_BULLET = re.compile(r"( *)(?:[-*+]|\d+[.)])\s+(.*)")
+_TARGET = re.compile(r"[*_]*detection\s+target[*_]*\s*:[*_]*", re.IGNORECASE)
+_POINTS = r"(?P<points>\d+(?:\.\d+)?)[- ]?(?:points?|pts?)\b"
+_NAME = r"(?P<name>[^\W\d][\w /&-]*?)"
+_DEDUCTIONS = (
+    re.compile(
+        rf"{_POINTS} (?:deduction|off) (?:(?:on|in|from|to) )?(?!per |for )(?:the )?{_NAME}(?= per | for |[;.,]|$)",
+        re.I,
+    ),
+    re.compile(rf"{_POINTS} (?:{_NAME} )?deduction", re.I),
+)
+_CAPS = (
+    re.compile(rf"\bcaps? (?:the )?{_NAME} at\W*(?P<cap>\d+(?:\.\d+)?)", re.I),
+    re.compile(rf"(?:^|[;,.] |\band )(?:the )?{_NAME} (?:(?:is )?capped at|≤|<=)\W*(?P<cap>\d+(?:\.\d+)?)", re.I),
+)
+_SEVERITY = re.compile(r"(?<!not )(?<!not `)(`?)\[([A-Za-z][A-Za-z-]+)\](?:([^`\[]*)`)?")
+_ENTRIES = re.compile(r"\bentr(?:y|ies) (#?\d+(?:(?:, and |, ?| and | ?[-\u2013] ?)#?\d+)*)", re.I)
+_COUNT = re.compile(r"(\d+)(?:(?: of |/)\d+)? entries", re.I)
+
+
+@dataclass
+class Section:
+    title: str
+    file: str | None
+    issues: list[dict[str, Any]] = field(default_factory=list)
+
+
+def is_catalogue(path: Path) -> bool:
+    return file_type(path) in (".md", ".markdown")
+
+
+def read_catalogue(path: Path) -> list[Section]:
+    sections: list[Section] = []
+    bullets: list[tuple[Section, int, list[str]]] = []
+    indent = None
+    for number, line in enumerate(read_text(path).expandtabs(4).splitlines(), 1):
+        if heading := _HEADING.fullmatch(line):
+            sections.append(Section(heading[2].strip("`* "), heading[3]))
+            indent = None
+        elif (bullet := _BULLET.match(line)) and sections and (indent is None or len(bullet[1]) <= indent):
+            bullets.append((sections[-1], number, [bullet[2]]))
+            indent = len(bullet[1])
+        elif indent is not None and line.strip():
+            if line.startswith(" ") or bullets[-1][2][-1]:
+                bullets[-1][2].append(bullet[2] if bullet else line)
+        elif indent is not None:
+            bullets[-1][2].append("")
+    for section, number, lines in bullets:
+        section.issues.append(issue := _issue(" ".join(" ".join(lines).split())))
+        KnownIssue.checked(issue, f"{path}, line {number}")
+    if not bullets:
+        raise InputError(
+            f"{path}: holds no known issues. Give each artifact a heading, and each flaw a bullet under it."
+        )
+    return [section for section in sections if section.issues]
+
+
+def _issue(text: str) -> dict[str, Any]:
+    description, target = [*_TARGET.split(text, maxsplit=1), ""][:2]
+    issue: dict[str, Any] = {"description": description.replace("**", "").strip()}
+    if entries := _ENTRIES.search(description):
+        runs = re.findall(r"(\d{1,5})(?: ?[-\u2013] ?(\d{1,5}))?", entries[1])
+        issue["entries"] = [entry for first, last in runs for entry in range(int(first), int(last or first) + 1)]
+    elif count := _COUNT.search(description):
+        issue["occurrences"] = int(count[1]) or 1
+    plain = re.sub(r"[`*]", "", target).strip()
+    if deduction := next(filter(None, (pattern.search(plain) for pattern in _DEDUCTIONS)), None):
+        each = bool(re.search(r"\b(per|each) (occurrence|entry|error)", plain, re.I))
+        issue |= {"criterion": deduction["name"], "deduction": deduction["points"], "per_occurrence": each}
+    if cap := next(filter(None, (pattern.search(plain) for pattern in _CAPS)), None):
+        issue |= {"criterion": issue.get("criterion") or cap["name"], "cap": cap["cap"]}
+    if severity := _SEVERITY.search(target):
+        issue["severity"] = severity[2]
+        if severity[1] and (words := (severity[3] or "").split()):
+            issue["pattern"] = r"\W+".join(map(re.escape, words))
+    return issue
+
+
+def catalogue_cases(path: Path, options: TableOptions, with_work: bool) -> Table:
+    """A case for each artifact. Its work is the file that its heading names, found from the catalogue's folder up."""
+    records: dict[str, dict[str, Any]] = {}
+    for section in read_catalogue(path):
+        name = section.file or section.title
+        record = records.setdefault(name, {"id": name, "known_issues": []})
+        record["known_issues"] += section.issues
+        if file := next((its for its in (path.parent / name, path.parent / ".." / name) if _is_near(its, path)), None):
+            record["output"] = read_text(file)
+        elif with_work:
+            raise InputError(
+                f"{path}: there is no file {shown(name)} to judge. Name it in the heading, as in `## Title (FILE)`, "
+                f"or give a table of cases and --known-issues {path}."
+            )
+    return read_table(records.values(), options, str(path))
+
+
+def _is_near(file: Path, catalogue: Path) -> bool:
+    """A catalogue from someone else must not send a file from elsewhere on this machine to a judge."""
+    here, folder = Path.cwd().resolve(), catalogue.resolve().parent
+    return file.is_file() and file.resolve().is_relative_to(here if folder.is_relative_to(here) else folder)
+
+
+def with_catalogue(cases: Table, path: Path) -> tuple[Table, list[str]]:
+    """The cases with the catalogue's issues added to their own, and a note on any section that matches no case."""
+    ids = cases.frame["id"].to_list()
+    own = cases.frame["known_issues"] if "known_issues" in cases else [None] * len(ids)
+    cells, strays = dict(zip(ids, own, strict=True)), []
+    sections = read_catalogue(path)
+    for section in sections:
+        if (name := case_named([section.file, section.title], ids)) is None:
+            strays.append(shown(section.file or section.title))
+            continue
+        listed_already = known_issues(cells[name], f"{cases.source}: known_issues")
+        cells[name] = json.dumps([*(its.model_dump(exclude_defaults=True) for its in listed_already), *section.issues])
+    if len(strays) == len(sections):
+        raise InputError(f"{path}: no heading names a case, such as {shown(ids[0])}. It has {listed(strays, 3)}.")
+    notes = [f"Left out the known issues of {listed(strays)}: no case has that id."] if strays else []
+    return cases.using(cases.frame.with_columns(known_issues=pl.Series(list(cells.values()), dtype=pl.String))), notes
+
+
+def case_named(names: Sequence[str | None], ids: Sequence[str]) -> str | None:
+    """The one id that is one of these names, or the same path from another folder, or its file's bare name."""
+    given = [name.strip().replace("\\", "/").casefold() for name in names if name]
+    for name in given:
+        if same := [its for its in ids if its.casefold() == name]:
+            return same[0]
+    for name in given:
+        alike = [
+            its
+            for its in ids
+            if name.endswith(f"/{its.casefold()}")
+            or its.casefold().endswith(f"/{name}")
+            or its.casefold() == Path(name).stem
+        ]
+        if len(alike) == 1:
+            return alike[0]
+    return None

@@ -1,0 +1,101 @@
+"""Verdict files that each hold one run of one rubric on one artifact, with `overall_score` and `dimensions`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from trueup.domain.criterion import Points
+from trueup.domain.errors import InputError
+from trueup.domain.judgment import WARN
+from trueup.domain.model import Model
+from trueup.domain.scale import folded
+from trueup.domain.table_options import TableOptions
+from trueup.read.catalogue import case_named
+from trueup.read.documents import load_yaml
+from trueup.read.table import Table, TableSource, read_table
+from trueup.read.text import file_type, read_text
+
+_YAML = (".yaml", ".yml")
+_TIERS = {"partial": WARN, "incomplete": ""}
+
+
+class _Lenient(Model):
+    model_config = ConfigDict(extra="ignore")
+
+
+class _Dimension(_Lenient):
+    score: Points | None = None
+
+
+class _Run(_Lenient):
+    skill: str | None = None
+    target: str | None = None
+    capture_path: str | None = None
+    mode: str | None = None
+    ran_at: str = ""
+    judge: str | None = None
+    model: str | None = None
+    order: str | None = None
+    verdict: str
+    overall_score: Points | None
+    overall_score_pre_cap: Points | None = None
+    dimensions: dict[str, _Dimension | Points | None] = Field(default_factory=dict)
+    auto_surfaced: list[dict[str, Any] | str] | None = None
+
+
+def read_verdicts(
+    source: TableSource | Sequence[str | PathLike[str]], options: TableOptions, ids: Iterable[str]
+) -> Table:
+    """One table, or any number of verdict files and folders of them. Runs are trials in the order in which they ran."""
+    given: list[Any] = list(source) if isinstance(source, list | tuple) else [source]
+    if not given or not all(isinstance(its, str | PathLike) for its in given):
+        return read_table(source, options, "verdicts")  # type: ignore[arg-type]
+    runs = []
+    for path in dict.fromkeys(map(Path, given)):
+        files = sorted(its for its in path.rglob("*") if file_type(its) in _YAML) if path.is_dir() else [path]
+        found = [run for file in files for run in _runs_in(file)]
+        if not found and len(given) == 1 and not path.is_dir():
+            return read_table(path, options, "verdicts")
+        if not found:
+            raise InputError(
+                f"{path}: holds no verdict file with an overall_score. Give a table of verdicts on its own."
+            )
+        runs += found
+    return read_table(_records(runs, list(ids)), options, str(given[0]))
+
+
+def _runs_in(file: Path) -> list[_Run]:
+    document = load_yaml(read_text(file), str(file)) if file_type(file) in _YAML else None
+    listed = document if isinstance(document, list) else [document]
+    return [_Run.checked(its, str(file)) for its in listed if isinstance(its, dict) and "overall_score" in its]
+
+
+def _records(runs: Sequence[_Run], ids: Sequence[str]) -> list[dict[str, Any]]:
+    records = []
+    trials: Counter[tuple[str | None, ...]] = Counter()
+    several_modes = len({run.mode for run in runs}) > 1
+    for run in sorted(runs, key=lambda run: run.ran_at.replace(" ", "T")):
+        key = {
+            "id": case_named([run.capture_path, run.target], ids) or run.capture_path or run.target,
+            "judge": run.judge or run.model,
+            "variant": " ".join(filter(None, (run.skill, run.mode if several_modes else None))),
+            "order": run.order,
+        }
+        trials[tuple(key.values())] += 1
+        scores = {name: its.score if isinstance(its, _Dimension) else its for name, its in run.dimensions.items()}
+        records.append(
+            key
+            | {
+                "trial": trials[tuple(key.values())],
+                "verdict": _TIERS.get(folded(run.verdict), run.verdict),
+                "score": run.overall_score,
+                "before_caps": run.overall_score if run.overall_score_pre_cap is None else run.overall_score_pre_cap,
+                "findings": run.auto_surfaced or [],
+                "detail": {"criteria": {name: {"score": score} for name, score in scores.items()}},
+            }
+        )
+    return records

@@ -1,0 +1,90 @@
+"""What live and recorded calibrations share when they grade a rubric: matching, other models and the record."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from trueup.checks.grading import Evidence, add_grading
+from trueup.checks.spread import mean_scores
+from trueup.domain.access import Action
+from trueup.domain.errors import InputError, shown
+from trueup.domain.reports.calibration import Result
+from trueup.domain.reports.grading import RUBRIC_CHECKS
+from trueup.judging.judge import Judge
+from trueup.judging.matcher import first_match
+from trueup.ledger import events
+from trueup.ledger.rubric_status import gradings, record_grading
+from trueup.workflows.project import Project
+from trueup.workflows.run import Run
+
+_OVERRULED = "match_overruled"
+
+
+@dataclass(frozen=True)
+class Matching:
+    """Who says whether a finding reports an issue that is only described in prose."""
+
+    matcher: Judge | None = None
+    overrule: Mapping[str, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    evidence: Evidence
+
+    @property
+    def model(self) -> str:
+        """Two judges that differ only in name or settings are one model."""
+        return ", ".join(self.result.models) or self.result.judge
+
+
+def match_issues(project: Project, run: Run, graded: Sequence[Graded], matching: Matching) -> None:
+    for its in graded:
+        its.evidence.match_issues()
+    in_prose = [match for its in graded for match in its.evidence.matches if match.key]
+    for key, detected in matching.overrule.items():
+        project.require(Action.LABEL)
+        if key not in {match.key for match in in_prose}:
+            raise InputError(f"--overrule: this run has no match {shown(key)}")
+        events.record(project.ledger, _OVERRULED, key, {"detected": detected})
+    rulings = {event.subject: event.data["detected"] for event in events.history(project.ledger, _OVERRULED)}
+    for match in in_prose:
+        if match.key in rulings:
+            match.detected, match.by = rulings[match.key], "overruled"
+    if matching.matcher and (unread := [match for match in in_prose if match.detected is None]):
+        answers = run.runner.run([first_match(matching.matcher, match.issue, match.candidates) for match in unread])
+        for match, answer in zip(unread, answers, strict=True):
+            match.detected, match.evidence = answer or (None, None)
+
+
+def add_other_models(project: Project, graded: Sequence[Graded], corpus: str) -> None:
+    """Those of this run, and the latest of earlier runs on the same cases with the same version of the rubric."""
+    for its in graded:
+        rubric, result = its.evidence.rubric, its.result
+        earlier = [event.data for event in gradings(project.ledger, rubric.version)] if rubric else []
+        scores = {data["model"]: data["scores"] for data in earlier if data["cases"] == [corpus, result.stage]}
+        peers = [peer for peer in graded if (peer.result.stage, peer.result.rubric) == (result.stage, result.rubric)]
+        scores |= {peer.model: mean_scores(peer.evidence.artifacts) for peer in peers}
+        its.evidence.other_models = [theirs for model, theirs in scores.items() if model != its.model]
+
+
+def conclude_grading(project: Project, run: Run, graded: Sequence[Graded], corpus: str) -> None:
+    """Adds the checks to each result, and the status to the rubric's record. A run cut short earns none."""
+    for its in reversed(graded):  # The judge on trial stands first, and has the last word.
+        result, evidence = its.result, its.evidence
+        add_grading(result, evidence, project.settings)
+        if run.stopped:
+            result.status, result.partial = "uncalibrated", True
+            result.state = "unmeasured" if result.state == "pass" else result.state
+        elif evidence.rubric:
+            failed = any(result.checks[name].state == "fail" for name in RUBRIC_CHECKS)
+            entry = {
+                "run": run.id,
+                "fingerprint": result.fingerprint,
+                "status": result.status,
+                "decisive": failed or result.status != "uncalibrated",
+                "model": its.model,
+                "cases": [corpus, result.stage],
+                "scores": mean_scores(evidence.artifacts),
+            }
+            record_grading(project.ledger, evidence.rubric.version, entry)

@@ -1,0 +1,109 @@
+"""Asks for the judgments that grade a rubric, and for no more than its checks need."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from trueup.checks.grading import Evidence
+from trueup.checks.results import causes_in
+from trueup.checks.scores import artifacts_of, grades_a_rubric, judged
+from trueup.checks.spread import FEWEST_TRIALS, MOST_TRIALS
+from trueup.domain import judgment_table
+from trueup.domain.case import Case
+from trueup.domain.exchange import Draw
+from trueup.domain.reports.calibration import Result
+from trueup.judging.entries import SHUFFLED, can_shuffle
+from trueup.judging.judge import SingleJudge, Task
+from trueup.judging.view import visible
+from trueup.read.anchors import anchors_of
+from trueup.stats.estimate import ALPHA, REPEATED_LOOKS_ALPHA
+from trueup.workflows.arms import Arm
+from trueup.workflows.asking import Course, ask_everything
+from trueup.workflows.grading import Graded, Matching, add_other_models, conclude_grading, match_issues
+from trueup.workflows.project import Project
+from trueup.workflows.run import Run
+
+_CLEAN_CASES = _REPEATED_CASES = 30
+_SHUFFLES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class _Shuffling(Arm):
+    def tasks(self, case: Case, draw: Draw) -> Iterator[Task]:
+        yield Task(case, self.rubric, self.scale, draw, SHUFFLED)
+
+
+class Examination:
+    """One arm's part. Every flawed case and control is judged; a seeded sample serves for the rest."""
+
+    def __init__(self, project: Project, arm: Arm, trials: int | None, seed: int, full: bool) -> None:
+        self.arm, self._settings, self._may_deepen = arm, project.settings, trials is None
+        self._known = known = artifacts_of(arm.corpus, arm.scale)
+        held = anchors_of(project.settings.root, arm.rubric)
+        alpha = REPEATED_LOOKS_ALPHA if self._may_deepen else ALPHA
+        self.evidence = Evidence(arm.rubric, known, held, deterministic=arm.judge.deterministic, alpha=alpha)
+        self.judgments = judgment_table.from_rows([])
+        course = Course.of(arm, trials or FEWEST_TRIALS, seed, every_case=True)
+        anchored = {its.anchor.anchor for its in held}
+        fixed = [row for row in course.rows if known[row].is_control or known[row].case.id in anchored]
+        flawed = [row for row in course.rows if known[row].issues]
+        clean = [row for row in course.rows if known[row].clean][:_CLEAN_CASES]
+        self._trials = course.trials
+        self._once = course.rows if full else list(dict.fromkeys([*fixed, *flawed, *clean]))
+        self._repeated = self._once if full else self._once[: len(fixed) + _REPEATED_CASES]
+
+    @staticmethod
+    def applies(arm: Arm) -> bool:
+        return arm.scale.kind != "pairwise" and grades_a_rubric(arm.corpus)
+
+    def opening(self) -> list[Course]:
+        return [Course(self.arm, self._once, 1), Course(self.arm, self._repeated, self._trials)]
+
+    def ask(self, run: Run) -> None:
+        """The opening trials, then one more at a time while the spread is undecided."""
+        for course in self.opening():
+            self._ask(run, course)
+        most = min(MOST_TRIALS, self.arm.judge.most_trials or MOST_TRIALS) if self._may_deepen else 0
+        while self._trials < most and not run.stopped and self._undecided():
+            self._trials += 1
+            self._ask(run, Course(self.arm, self._repeated, self._trials))
+
+    def shuffle(self, run: Run) -> None:
+        """Only where that could make the rubric strong. Entries that are judged apart have no order to change."""
+        arm = self.arm
+        if run.stopped or (arm.rubric and arm.rubric.by_entry) or self.evidence.status(self._settings) != "provisional":
+            return
+        rows = [row for row in self._repeated if can_shuffle(visible(self._known[row].case, arm.rubric))]
+        self._ask(run, Course(_Shuffling(arm.stage, arm.corpus, arm.judge, arm.rubric, arm.scale), rows, _SHUFFLES))
+
+    def _undecided(self) -> bool:
+        check = self.evidence.spread(self._settings)
+        return check.state == "unmeasured" and check.value is not None
+
+    def _ask(self, run: Run, course: Course) -> None:
+        self.judgments = merged([self.judgments, ask_everything(run.runner, [course], run.series)])
+        self.evidence.artifacts = judged(self._known, self.judgments, self.arm.rubric, self.arm.scale)
+
+
+def examine(
+    project: Project, run: Run, examined: Sequence[tuple[Examination, Result]], matching: Matching, corpus: str
+) -> None:
+    """Adds the rubric checks to each result. Unless a matcher is named, the first chat judge serves as one."""
+    for its, result in examined:
+        its.ask(run)
+        if not result.checks:
+            result.causes = causes_in(its.judgments)
+        result.models = sorted({*result.models, *its.judgments["model"].drop_nulls()})
+    graded = [Graded(result, its.evidence) for its, result in examined]
+    judges = (its.arm.judge for its, _ in examined)
+    chat = next((judge for judge in judges if isinstance(judge, SingleJudge) and judge.style == "chat"), None)
+    match_issues(project, run, graded, replace(matching, matcher=matching.matcher or chat))
+    add_other_models(project, graded, corpus)
+    for its, _ in examined:
+        its.shuffle(run)
+    conclude_grading(project, run, graded, corpus)
+
+
+def merged(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(tables).unique(judgment_table.KEY, keep="first", maintain_order=True)
