@@ -122,6 +122,27 @@ def test_a_frozen_copy_joins_the_cases_once_the_live_one_differs(cli):
     assert (frozen["output"], frozen["role"], frozen["bounds"]) == (THIN, "negative_control", '{"depth": {"max": 4}}')
 
 
+def test_a_revision_that_passes_the_frozen_control_is_not_calibrated(cli):
+    def checks():
+        (result,) = trueup.calibrate("cases.jsonl", "guide.yaml", "python:judges:depth").results
+        return result.checks["controls"].state, result.checks["anchors"].state
+
+    cli(*RECORD, "--copy")
+    assert checks() == ("pass", "pass")
+    write_cases("Thin.")
+    Path("guide.yaml").write_text(RUBRIC.replace("not_contains: wrong", "not_contains: other"))
+    assert checks() == ("fail", "unmeasured")
+
+
+def test_verify_sends_no_file_from_outside_the_project(cli, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "notes.md"
+    outside.write_text("Before.")
+    assert cli("anchor", "record", outside, *RECORD[3:]).code == 0
+    outside.write_text("After.")
+    ran = cli("anchor", "verify", *RECORD[3:], "--json")
+    assert (ran.code, ran.json["spend"]["calls"]) == (3, 0)
+
+
 @pytest.mark.parametrize("text", ["no", "null", " a\r\n\tb \x85\u2028 \x1b é 😀\n\n", "- x: 007\n# y"])
 def test_any_text_survives_freezing(text):
     write_cases(text)

@@ -33,7 +33,7 @@ LAYOUTS = {
 """,
     "headings": """## LLM-as-Judge Rubric
 
-### 1. Accuracy (weight 0.60)
+### Dimension: `accuracy` (weight 0.60)
 
 - 10: every fact is right.
 
@@ -79,10 +79,10 @@ Any revision must score run 20260528-1607 at 3 or less. The live app is mutable.
 """
 
 
-def lint(text, name="SKILL.md"):
+def lint(text, name="SKILL.md", severity="error"):
     Path(name).write_text(text)
     lines = text.split("\n")
-    return [(its.rule, lines[its.line - 1]) for its in trueup.lint(name).problems if its.severity == "error"]
+    return [(its.rule, lines[its.line - 1]) for its in trueup.lint(name).problems if its.severity == severity]
 
 
 def skill(layout, weight="40", rule="10 = warm, 0 = rude."):
@@ -100,7 +100,8 @@ def test_a_skill_s_dimensions_are_found_in_every_layout(layout):
 
 def test_a_stale_count_of_dimensions():
     notes = "Grade all three dimensions.\nIf the 4 dimensions of the form are blank, stop.\nAdd the two dimensions.\n\n"
-    assert lint(skill("table").replace("## LLM", notes + "## LLM")) == [("dimension-count", notes.split("\n")[0])]
+    found = lint(skill("table").replace("## LLM", notes + "## LLM"), severity="warning")
+    assert [line for rule, line in found if rule == "dimension-count"] == ["Grade all three dimensions."]
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ _RULE = re.compile(
     r"deduct|subtract|penal|ceiling|\bcap(?:s|ped)?\b|hard[ -]fail|\d[ -](?:points?|pts?)\b"
     r"|(?<![\w.])[−–-] ?\d|[≤→] ?\d|<= ?\d"
     r"|(?<![\w.])\d+(?:\.\d+)?(?:[–-]\d+)?\W{0,2}(?: ?[=:—|]|- |(?:if|when|for|means|is)\b)"
-    r"|= ?\d|\bscores? (?:of |it )?\d|\b(?:give|award) (?:it )?(?:an? )?\d",
+    r"|= ?\d|\d or (?:below|less|lower|above|higher)|\bscores? (?:of |it )?\d|\b(?:give|award) (?:it )?(?:an? )?\d",
     re.IGNORECASE,
 )
 

@@ -53,4 +53,4 @@ def with_score(reading: Reading) -> Reading:
 def _finding(finding: Mapping[str, Any], quoting: bool) -> str:
     place = f" in entry {finding['entry']}" if "entry" in finding else ""
     words = [finding.get("message"), finding.get("quote") and f'"{finding["quote"]}"'] if quoting else []
-    return " ".join(filter(None, (f"[{finding['severity']}] {finding.get('error') or 'finding'}{place}", *words)))
+    return ": ".join(filter(None, (f"[{finding['severity']}] {finding.get('error') or 'finding'}{place}", *words)))

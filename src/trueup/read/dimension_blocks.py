@@ -40,7 +40,9 @@ def _titled(title: str, line: int, prose: str) -> Dimension | None:
 
 def _name(title: str) -> str:
     bare = re.sub(r"[*`]|\(.*", "", title)
-    return re.sub(r"^\s*(?:dimension *)?\d+[.):] *", "", bare, flags=re.IGNORECASE).strip(" .,:—–-")
+    return re.sub(
+        r"^\s*(?:(?:dimension *)?\d+[.):]|(?:dimension|criterion) *:) *", "", bare, flags=re.IGNORECASE
+    ).strip(" .,:—–-")
 
 
 def _line(text: str, place: int, heading: int) -> int:

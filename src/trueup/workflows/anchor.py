@@ -108,8 +108,12 @@ def verify_anchors(
         if anchor.rubric != (paper.name if paper else None):
             notes.append(f"{anchor.anchor} was not measured again: that takes --rubric {anchor.rubric}.")
             continue
+        # An anchor may come from anyone's commit, so it cannot have any file at all sent to a judge.
+        if not (file := its.path.parent / found.file).resolve().is_relative_to(project.settings.root.resolve()):
+            notes.append(f"{anchor.anchor} was not measured again: it is outside the project. Use `anchor record`.")
+            continue
         again = record_anchors(
-            its.path.parent / found.file,
+            file,
             paper,
             judge,
             ids=several(found.case),

@@ -21,6 +21,7 @@ from trueup.read.rubric import parse_rubric
 from trueup.read.settings import read_settings
 from trueup.read.text import file_type, read_text
 
+_WARNINGS = ("no-axes", "dimension-count")
 _STRUCTURED = (".json", ".yaml", ".yml")
 
 
@@ -35,7 +36,7 @@ def lint(files: str | PathLike[str] | Sequence[str | PathLike[str]] | None = Non
         Problem(
             file=path.as_posix(),
             line=line,
-            severity="warning" if rule == "no-axes" else "error",
+            severity="warning" if rule in _WARNINGS else "error",
             rule=rule,
             message=message,
         )

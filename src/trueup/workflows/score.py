@@ -46,7 +46,7 @@ def score(
     if not audit.compared:
         raise InputError(f"{frozen.path}: none of {listed(audit.checklist.sampled)} applies and has a score")
     if out is not None:
-        _require_free(Path(out))
+        _require_free(Path(out), collecting=bool(judge))
 
     if judge:
         from trueup.workflows.run import Limits  # The offline path loads no ledger and no backend.
@@ -69,7 +69,7 @@ def _in_ci() -> bool:
     return any(os.environ.get(name, "").strip().casefold() not in ("", "0", "false") for name in _CI_VARIABLES)
 
 
-def _require_free(out: Path) -> None:
+def _require_free(out: Path, collecting: bool) -> None:
     """Only an earlier result may be overwritten, which spares the baseline, the rubric and the responses."""
     if not out.exists() or (out.is_file() and not out.stat().st_size):
         return
@@ -79,7 +79,7 @@ def _require_free(out: Path) -> None:
         earlier = {}
     if not {"metrics", "per_check_stability"} <= earlier.keys():
         raise InputError(f"{out}: exists and holds something else. Write to another file.")
-    if earlier.get("responses"):
+    if earlier.get("responses") and not collecting:
         raise InputError(f"{out}: holds responses that were collected live. Write to another file.")
 
 
