@@ -1,0 +1,40 @@
+"""When a hardening loop stops."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from trueup.checks.deciding import TOLERANCE
+from trueup.domain.reports.hardening import Stop
+from trueup.domain.scenarios import Tier
+
+OVERFIT_DROP = 15
+_SMALL_GAIN = 3
+STALLED_AFTER = 3
+
+
+class Standing(NamedTuple):
+    """One measurement of a skill, over all its working scenarios."""
+
+    accuracy: float
+    critical_met: int
+    new_ambiguities: int
+
+
+def is_overfit(tuned_accuracy: float, holdout_accuracy: float) -> bool:
+    return tuned_accuracy - holdout_accuracy >= OVERFIT_DROP - TOLERANCE
+
+
+def skill_stop(history: Sequence[Standing], tier: Tier) -> Stop | None:
+    """`history` starts with the measurement before any change. Convergence outranks the other stops."""
+    calm = [
+        not now.new_ambiguities and now.accuracy - before.accuracy <= _SMALL_GAIN + TOLERANCE
+        for before, now in pairwise(history)
+    ]
+    if len(calm) >= tier.calm and all(calm[-tier.calm :]):
+        return "converged"
+    if tier.cap is not None and len(calm) >= tier.cap:
+        return "cap"
+    # Winning back a lost item is no gain, or a skill that swings to and fro would never stop.
+    met = [standing.critical_met for standing in history]
+    return "stalled" if len(calm) - met.index(max(met)) >= STALLED_AFTER else None

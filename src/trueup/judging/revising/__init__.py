@@ -1,0 +1,1 @@
+"""The changes that `improve` can make to a rubric."""

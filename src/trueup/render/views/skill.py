@@ -1,0 +1,72 @@
+"""A skill beside its baseline."""
+
+from trueup.domain.reports.skill import SkillReport
+from trueup.render.document import Document, Verbatim, Words
+from trueup.render.hardening import pause
+
+_AFTER = {
+    "cap": "The iteration cap was reached: the target needs a rewrite, which is a new evaluation.",
+    "stalled": "Three iterations gained no critical item: the target needs a rewrite, which is a new evaluation.",
+    "overfit": "The hold-out scored 15 or more points lower. Any further change needs a new hold-out.",
+}
+
+
+def view(report: SkillReport) -> Document:
+    if report.skipped:
+        return [
+            Words("skill-eval skipped: no fresh agent available", "unsure"),
+            Words(f"Name one with --executor: {report.skipped}"),
+        ]
+    if report.mismatches:
+        said = f"Nothing was run: the description of {report.target} does not match its body."
+        return [Words(said, "bad"), *(Words(f"  {mismatch}") for mismatch in report.mismatches)]
+    if not report.scenarios:
+        return [Words(f"{report.target} was not measured.", "unsure")]
+    blocks: Document = [Verbatim(_block(report))]
+    if report.adds_nothing:
+        blocks.append(Words("The target adds nothing yet: it beats the baseline on no critical item.", "bad"))
+    blocks += [
+        Words(f"{trial.scenario} fails on: {mark.item} ({mark.status}. {mark.reason})".replace(". )", ")"), "bad")
+        for trial in report.scenarios
+        for mark in trial.marks
+        if trial.arm == "target" and mark.critical and mark.status != "met"
+    ]
+    if report.stop in _AFTER:
+        blocks.append(Words(_AFTER[report.stop], "bad"))
+    if report.diff:
+        blocks.append(Verbatim(report.diff))
+    if report.applied:
+        blocks.append(Words(f"Wrote the changes to {report.target}.", "good"))
+    elif report.skill != report.target:
+        blocks.append(Words(f"The revised skill is in {report.skill}."))
+    if report.diagnosis:
+        blocks += pause(report.diagnosis, report.target, "measures it again as it is")
+    return blocks
+
+
+def _block(report: SkillReport) -> str:
+    rows = [("scenario", "arm", "critical", "accuracy", "ambiguities")] + [
+        (
+            "hold-out" if trial.holdout else _line(trial.scenario),
+            trial.arm,
+            "○" if trial.critical else "×",
+            f"{round(trial.accuracy, 1):g}",
+            str(len(trial.ambiguities)),
+        )
+        for trial in report.scenarios
+    ]
+    width = max(9, *(len(row[0]) for row in rows))
+    deltas = [_line(f"{n}) {c.miss} → {c.item} → {c.edit}") for n, c in enumerate(report.changes, 1)]
+    return "\n".join(
+        [
+            f"skill-eval {report.target}  stakes={report.stakes}  iterations={report.iterations}",
+            *(f"{row[0]:<{width}}  {row[1]:<10}{row[2]:<10}{row[3]:<10}{row[4]}" for row in rows),
+            "deltas: " + ("\n        ".join(deltas) or "0"),
+            f"stop: {report.stop or 0}",
+            "accepted ambiguities: " + (_line("; ".join(report.accepted_ambiguities)) or "0"),
+        ]
+    )
+
+
+def _line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,31 @@
+"""Hands a revised rubric or skill to its owner."""
+
+import difflib
+import itertools
+from pathlib import Path
+
+from trueup.read.saving import save_text
+
+
+def diff(before: str, after: str, name: str) -> str:
+    lines = difflib.unified_diff(before.splitlines(), after.splitlines(), name, f"{name} (revised)", lineterm="")
+    return "\n".join(lines)
+
+
+def save_copy(source: Path, text: str, tag: str, folder: Path = Path()) -> Path:
+    """Under a name that holds nothing else."""
+    names = (f"{source.stem}.{tag}{f'-{number}' if number > 1 else ''}{source.suffix}" for number in itertools.count(1))
+    path = next(its for name in names if not (its := folder / name).exists() or _holds(its, text))
+    save_text(path, text)
+    return path
+
+
+def apply(path: Path, text: str) -> None:
+    """A link stays a link, and a private file stays private."""
+    mode = path.stat().st_mode
+    save_text(path.resolve(), text)
+    path.chmod(mode)
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_text(encoding="utf-8", errors="replace") == text
