@@ -134,15 +134,15 @@ def _disarm_if_failed(evidence: Evidence, binding: Binding, result: Result) -> N
 def _arm(evidence: Evidence, contender: Contender, result: Result, alpha: float) -> bool:
     project, scoring, binding = evidence.project, evidence.scoring, contender.entry.binding
     ledger, (_, judge, variant) = project.ledger, contender.arm.subject
+    waived = any(check.state == "waived" for check in result.checks.values())
     for held in [a for a in armings.records(ledger, binding.stage) if a.binding.pair == binding.pair][-1:]:
-        if held.scoring_run == scoring.run and not held.outgrown_by(project.settings):
+        if held.scoring_run == scoring.run and held.waived == waived and not held.outgrown_by(project.settings):
             return not armings.disarming_of(held, armings.history(ledger, binding.stage))
     own = evidence.judgments.filter(
         pl.col("judge") == judge,
         pl.col("variant").eq_missing(variant),
         pl.col("id").is_in(contender.arm.corpus.frame["id"].implode()),
     )
-    waived = any(check.state == "waived" for check in result.checks.values())
     assert scoring.repeat
     arming = Arming(
         binding=binding,

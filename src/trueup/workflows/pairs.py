@@ -7,6 +7,8 @@ from trueup.domain.reports.calibration import Result
 from trueup.domain.reports.status import Pair
 from trueup.workflows.standing import Standing
 
+_OPEN = ("fail", "unmeasured")
+
 
 def standing_pair(standing: Standing) -> Pair:
     arming, binding = standing.arming, standing.arming.binding
@@ -28,8 +30,6 @@ def scored_pair(binding: Binding, result: Result, obstacles: Sequence[str], stan
         return standing_pair(held).model_copy(update={"lacks": list(obstacles)})
     checks = result.checks.items()
     lacks = [f"{name} {'fails' if c.state == 'fail' else 'is unmeasured'}" for name, c in checks if c.state in _OPEN]
-    reason = ", ".join(lacks) or ("the run was cut short" if result.partial else "it is not armed by its checks alone")
+    reason = f"not every check passes: {', '.join(lacks)}" if lacks else "no check fails, but something else is lacking"
+    reason = "its run was cut short" if result.partial else reason
     return Pair(stage=binding.stage, rubric=binding.rubric, judge=binding.judge, reason=reason, lacks=list(obstacles))
-
-
-_OPEN = ("fail", "unmeasured")

@@ -12,4 +12,4 @@ def view(report: AuditQueue) -> Document:
     for attempt in report.attempts:
         blocks.append(Heading(f"{attempt.id} · {attempt.stage} · {attempt.time[:10]}"))
         blocks += [Verbatim(text, name) for name, text in attempt.shown.items()]
-    return [*blocks, Command("Was it good as it stands?", "trueup attempts audit ID accepted|reworked")]
+    return [*blocks, Command("Say whether it is good as it stands", "trueup attempts audit ID accepted|reworked")]
