@@ -9,7 +9,7 @@ from trueup.domain.reports.written import Written
 
 _STARTER = {
     "trueup.toml": "starter/trueup.toml",
-    "rubric.md": "support/sharp.md",
+    "rubric.md": "starter/rubric.md",
     "cases.jsonl": "support/cases.jsonl",
 }
 
