@@ -130,7 +130,7 @@ def test_a_revision_that_passes_the_frozen_control_is_not_calibrated(cli):
     cli(*RECORD, "--copy")
     assert checks() == ("pass", "pass")
     write_cases("Thin.")
-    Path("guide.yaml").write_text(RUBRIC.replace("not_contains: wrong", "not_contains: other"))
+    Path("guide.yaml").write_text(RUBRIC.replace("not_contains: wrong", "not_contains: other").replace("0.75", "0.1"))
     assert checks() == ("fail", "unmeasured")
 
 

@@ -62,7 +62,7 @@ def test_the_mock_disagrees_exactly_once(cli, first_score):
 def test_other_spellings_give_the_same_metrics(cli):
     def respell(responses):
         checks = responses["models"][0]["checks"]
-        checks["SV-01"] = {"score": "3", "confidence": " Strong Signal", "evidence_refs": "website"}
+        checks["SV-01"] = {"score": "3", "confidence": " Strong Signal.", "evidence_refs": "website"}
         checks["PH-01"] = checks["OD-01"] = {"score": 4}
         responses["models"][1]["checks"]["ID-02"]["evidence_refs"] = None
 

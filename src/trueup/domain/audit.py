@@ -1,9 +1,11 @@
 """An audit scored check by check: its rubric, its baseline, and what models answered."""
 
+import unicodedata
 from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from trueup.domain.criterion import slug
 from trueup.domain.model import Model
 from trueup.domain.scale import number
 
@@ -19,7 +21,7 @@ class Foreign(Model):
 
 
 def _word(text: str) -> str:
-    return "_".join(text.casefold().replace("-", " ").split())
+    return slug(unicodedata.normalize("NFKC", text))
 
 
 class Named(Foreign):
