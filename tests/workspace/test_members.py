@@ -190,7 +190,7 @@ def test_bad_names_and_roles(team, cli, arguments, cause):
         ("", "[bars]\nlength_bias = 0.9", "length_bias goes from 0.15 to 0.9"),
         ("", "[waive]\nself_preference = 'trust me'", "self_preference is waived (trust me)"),
         ("", "[audit]\npasses = 0.001", "the audit of passes goes from 0.05 to 0.001"),
-        ("[stages.Pay]\ncritical = true", "", "stage pay is no longer critical"),
+        ("[stages.Pay]\ncritical = true", "", "stage Pay is no longer critical"),
     ],
 )
 def test_a_looser_settings_file_arms_nothing_until_a_person_approves_it(before, edit, named, monkeypatch):
@@ -206,8 +206,11 @@ def test_a_looser_settings_file_arms_nothing_until_a_person_approves_it(before, 
     assert trueup.score_corpus().spend.calls == 10
 
 
-def test_stricter_bars_need_no_approval(team, monkeypatch):
+def test_stricter_bars_need_no_approval_and_then_hold(team, monkeypatch):
     start_project("[bars]\nkappa = 0.8\nfalse_fail = 0.05")
     monkeypatch.setenv("TRUEUP_TOKEN", team["adam"]["TRUEUP_TOKEN"])
     trueup.capture("first", cases=labelled(10))
     assert trueup.score_corpus().spend.calls == 10
+    start_project()
+    with pytest.raises(trueup.NotAllowedError, match=r"kappa goes from 0\.8"):
+        trueup.repeat()

@@ -122,11 +122,12 @@ def test_twenty_processes_gating_at_once_lose_no_record_and_do_not_overspend():
     for n in range(20):
         Path(f"{n}.txt").write_text(f"good answer {n}")
     processes = [
-        subprocess.Popen([*TRUEUP, "gate", f"{n}.txt", "--json"], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        subprocess.Popen([*TRUEUP, "gate", f"{n}.txt", "--json"], stdout=subprocess.PIPE)
         for n in range(20)
     ]
-    printed = {json.loads(process.communicate()[0])["attempt"] for process in processes}
+    outputs = [process.communicate()[0] for process in processes]
     assert sorted(process.returncode for process in processes) == [0] * 12 + [4] * 8
     assert len(calls()) == 12
+    printed = {json.loads(output)["attempt"] for output in outputs}
     assert len(printed) == 20 and printed == {attempt for (attempt,) in sql("SELECT id FROM attempts")}
     assert dict(trueup.spend().limit) == {"usd": 2.125, "spent": 2.12, "set_aside": 0, "left": 0.005}

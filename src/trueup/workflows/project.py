@@ -54,7 +54,7 @@ class Project:
             raise NotSignedInError(f"this workspace has members, so you must sign in: set {TOKEN_VARIABLE}")
         self._actor.require(action)
         if self._actor.signed_in and action in (Action.SCORE, Action.REPEAT):
-            require_approved(self._ledger, self.settings)
+            require_approved(self._ledger, self.settings, self._actor.name)
         return self._actor
 
     @property

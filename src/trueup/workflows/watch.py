@@ -114,8 +114,8 @@ def _in_audits(ledger: Ledger, arming: Arming, work: Sequence[Rota]) -> list[Sig
 
 def _ending(arming: Arming, judgments: Sequence[Judgment], signals: Sequence[Signal]) -> tuple[DisarmCause, str] | None:
     for judgment in judgments:
-        if judgment.model and judgment.model not in arming.models:
-            return "model", f"the provider answered with the model {judgment.model}, which was not measured"
+        if reason := arming.other_model(judgment.model):
+            return "model", reason
     for signal in signals:
         if signal.decisive:
             errors = "false fails" if signal.error == "false_fail" else "misses"
