@@ -14,7 +14,7 @@ FEWEST_TRIALS, MOST_TRIALS = 3, 7
 MOST_ACROSS_MODELS, MOST_SHUFFLED = 1.0, 0.5
 _SUSPECT = 0.1
 # On a coarse scale, an unsteady judge gives one case the same score three times about once in four.
-_FEWEST_TIES = 6
+_FEWEST_TIES = 8
 _MEND = "say in the rubric what each score and each error is worth"
 
 
@@ -36,7 +36,7 @@ def spread(
         )
     elif not estimate.value and coarse and not deterministic:
         check.high = None
-        if estimate.n < _FEWEST_TIES:
+        if sum(len(artifact.scored) for artifact in repeated) < _FEWEST_TIES:
             check.state, check.next = "unmeasured", "so few equal round scores may be luck: add trials or cases"
     check.n, check.note = len(repeated), _suspicion(repeated, estimate.value, deterministic)
     return check

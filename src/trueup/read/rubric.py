@@ -11,7 +11,7 @@ from trueup.domain.criterion import TOP, Criterion, slug
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.rubric import Rubric
-from trueup.read.dimensions import dimension_blocks
+from trueup.read.dimension_blocks import dimension_blocks
 from trueup.read.documents import load_json, load_yaml
 from trueup.read.text import file_type, read_text
 

@@ -58,13 +58,15 @@ def match_issues(project: Project, run: Run, graded: Sequence[Graded], matching:
 
 
 def add_other_models(project: Project, graded: Sequence[Graded], corpus: str) -> None:
-    """Those of this run, and the latest of earlier runs on the same cases with the same version of the rubric."""
+    """Those of this run or, where it has no other, of earlier runs on the same cases and version of the rubric."""
     for its in graded:
         rubric, result = its.evidence.rubric, its.result
-        earlier = [event.data for event in gradings(project.ledger, rubric.version)] if rubric else []
-        scores = {data["model"]: data["scores"] for data in earlier if data["cases"] == [corpus, result.stage]}
         peers = [peer for peer in graded if (peer.result.stage, peer.result.rubric) == (result.stage, result.rubric)]
-        scores |= {peer.model: mean_scores(peer.evidence.artifacts) for peer in peers}
+        scores = {peer.model: mean_scores(peer.evidence.artifacts) for peer in peers}
+        # A recording may be of an earlier run's own judge under another name, so only live runs are paired.
+        if len(scores) == 1 and rubric and result.fingerprint:
+            earlier = (event.data for event in gradings(project.ledger, rubric.version) if event.data["fingerprint"])
+            scores = {data["model"]: data["scores"] for data in earlier if data["cases"] == [corpus, result.stage]}
         its.evidence.other_models = [theirs for model, theirs in scores.items() if model != its.model]
 
 
