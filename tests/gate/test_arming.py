@@ -100,6 +100,11 @@ def test_cases_that_a_rubric_was_edited_after_never_count(team):
     assert team.arm(team.rows(120)).results[0].cases == 60
 
 
+def test_a_rubrics_own_examples_never_count(team):
+    Path("review.md").write_text("---\nexamples:\n  - {output: work 0 fine, verdict: pass}\n---\nIs it correct?\n")
+    assert team.measure().results[0].cases == 59
+
+
 def test_planted_cases_never_count(team):
     rows = [row | {"role": "Planted"} if "BAD" in row["output"] else row for row in team.rows(100)]
     assert team.measure(rows).results[0].checks["decided_rows"].state == "unmeasured"

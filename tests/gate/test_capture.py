@@ -52,10 +52,25 @@ def test_a_bad_row_is_named_and_nothing_is_recorded(team, cli, change, message):
 
 
 @pytest.mark.parametrize(
-    "text", ["2026-09-30T14:00:00Z", "2026-09-30 16:00+02:00", "2026/09/30 14:00", "1790776800", "1790776800000"]
+    "text",
+    [
+        "2026-09-30T14:00:00Z",
+        "2026-09-30 16:00+02:00",
+        "2026/09/30 14:00",
+        "1790776800",
+        "1790776800000",
+        "30.09.2026 14:00",
+        "9/30/2026 2:00 PM",
+        "30 Sep 2026 14:00",
+    ],
 )
 def test_times_in_other_spellings(text):
     assert moment(text) == "2026-09-30T14:00:00.000000+00:00"
+
+
+def test_one_plain_date_tells_how_to_read_the_others(team):
+    trueup.import_attempts(team.rows(1, time="03/04/2020") + team.rows(1, start=1, time="25/03/2020"))
+    assert [row["id"] for row in frozen(trueup.capture("april", since="2020-04-01"))] == ["a0"]
 
 
 def test_a_capture_is_balanced_and_its_weights_restore_the_population(team):

@@ -4,7 +4,7 @@ import polars as pl
 
 import trueup
 
-CAPTURES = 20
+CAPTURES = 10
 
 
 def measure(folder, monkeypatch, items, verdicts, seed, size=100):

@@ -15,7 +15,7 @@ from trueup.read.cases import freeze, require_unique, require_work
 from trueup.read.cells import ROW
 from trueup.read.files_column import with_files_read
 from trueup.read.table import Table, TableSource, read_table
-from trueup.read.times import moment
+from trueup.read.times import moment, slashed_order
 
 _RUBRIC_ENDINGS = (".md", ".txt", ".yaml", ".yml", ".json")
 
@@ -51,7 +51,8 @@ def read_attempts(
     if has_work or "id" not in table or outcome not in table:
         require_work(table, None, Scale())
     labels = table.converted(outcome, _label, pl.String).alias("label")
-    times = table.converted("time", lambda text: moment(text) if text.strip() else None, pl.String)
+    order = slashed_order(table.spellings("time"))
+    times = table.converted("time", lambda text: moment(text, order) if text.strip() else None, pl.String)
     tidy = table.using(table.frame.drop("outcome", strict=False).with_columns(labels, times))
     rows, seen = [], Counter[str]()
     for row, cells in zip(table.frame[ROW], freeze(tidy, Scale(), author).frame.iter_rows(named=True), strict=True):

@@ -1,7 +1,10 @@
 """Moments and spans of time as people write them. The ledger's form sorts as text."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from itertools import product
 
 from trueup.domain.errors import InputError, shown
 from trueup.domain.scale import number
@@ -9,18 +12,34 @@ from trueup.domain.scale import number
 _UNITS = {"h": "hours", "d": "days", "w": "weeks", "": "days"}
 # Seconds since 1970 from 1973 on. Beyond the year 5000 they can only be milliseconds.
 _FEWEST_SECONDS, _MOST_SECONDS = 1e8, 1e11
+_SPREADSHEET_DAYS, _SPREADSHEET_EPOCH = (30_000, 80_000), datetime(1899, 12, 30, tzinfo=UTC)
+_SLASHED = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-]\d{4}")
+_PLAIN_DATES = ("%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def moment(text: str) -> str:
-    """Raises `ValueError`. A time without a zone is in UTC."""
-    count = number(text) or 0
-    try:
+def moment(text: str, order: str | None = None) -> str:
+    """Raises `ValueError`. A time without a zone is in UTC. `order` comes from `slashed_order`."""
+    count, text = number(text) or 0, text.strip().upper().removesuffix(" UTC").replace("/", "-")
+    with suppress(ValueError, OverflowError, OSError):
+        if _SPREADSHEET_DAYS[0] < count < _SPREADSHEET_DAYS[1]:
+            return stamp(_SPREADSHEET_EPOCH + timedelta(days=count))
         if count >= _FEWEST_SECONDS:
             return stamp(datetime.fromtimestamp(count / 1000 if count > _MOST_SECONDS else count, UTC))
-        found = datetime.fromisoformat(text.strip().upper().removesuffix(" UTC").replace("/", "-"))
+        found = datetime.fromisoformat(text)
         return stamp(found if found.tzinfo else found.replace(tzinfo=UTC))
-    except (ValueError, OverflowError, OSError):
-        raise ValueError("is not a date with the year first, such as 2026-09-30 or 2026-09-30T14:00Z") from None
+    for date, clock in product(filter(None, (order or slashed_order([text]), *_PLAIN_DATES)), _CLOCKS):
+        with suppress(ValueError):
+            return stamp(datetime.strptime(text, date + clock).replace(tzinfo=UTC))
+    fault = "does not say which is the day and which the month" if _SLASHED.match(text) else "is not a date"
+    raise ValueError(f"{fault}: write it as 2026-09-30 or 2026-09-30T14:00Z")
+
+
+def slashed_order(texts: Iterable[str]) -> str | None:
+    """How dates such as 03/04/2026 are to be read, where a number over 12 among them settles it."""
+    pairs = [found.groups() for text in texts if (found := _SLASHED.match(text))]
+    day_first, month_first = (any(int(pair[place]) > 12 for pair in pairs) for place in (0, 1))
+    return None if day_first == month_first else "%d-%m-%Y" if day_first else "%m-%d-%Y"
 
 
 def ago(window: str) -> str:

@@ -78,6 +78,9 @@ def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus) -> C
     barred = {"are planted or controls": pl.Series([role_of(role) is not None for role in cases.column("role")])}
     if rubric:
         seen = exposed_cases(project.ledger, cases, rubric)
+        examples = [example.output.strip() for example in rubric.examples]
+        quoted = cases.column("output").str.strip_chars().is_in(examples).fill_null(False)
+        barred["the rubric quotes as examples"] = quoted
         barred["this rubric was tuned on, or edited after their errors were shown"] = seen
     barred["once armed this judge, which then went wrong (--since captures newer work)"] = _outdated(
         project, entry, cases

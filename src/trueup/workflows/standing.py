@@ -7,6 +7,7 @@ from trueup.domain.errors import InputError
 from trueup.ledger import armings, attempts
 from trueup.ledger.database import Ledger
 from trueup.read.certificate import CERTIFICATE_FILE, read_certificate
+from trueup.workflows.approved_bars import approved
 from trueup.workflows.bindings import Bound, as_configured
 from trueup.workflows.project import Project
 
@@ -59,6 +60,8 @@ def standing_of(
         reason = arming.binding.change_to(bound.binding) or arming.outgrown_by(project.settings)
     except InputError as error:
         reason = f"its rubric or judge cannot be opened: {error}"
+    if ledger and not reason and (demands := approved(ledger)):  # Reverting the file must not undo a person's demand.
+        reason = arming.outgrown_by(demands)
     if ledger and arming.waived and not reason:
         authors = attempts.vouched_authors(ledger, arming.binding.stage).union(arming.authors)
         reason = "a second author ended the waiver of self_preference" if len(authors) > 1 else None
