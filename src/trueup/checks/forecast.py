@@ -22,7 +22,7 @@ from trueup.stats.estimate import ALPHA, REPEATED_LOOKS_ALPHA, Estimate
 from trueup.stats.forecast import whole_population
 from trueup.stats.kappa import kappa_of
 
-CERTAINTY = 0.97
+CERTAINTY = 0.98
 _DRAWS = 2000
 _MOST_CLASSES = 21
 
