@@ -7,12 +7,12 @@ from trueup.domain.rubric import Rubric
 
 
 def coverage(rubric: Rubric | None) -> Check:
+    step: str | None = None
     if rubric is None or not rubric.axes:
         step = (
             "list the fitness axes of this kind of work under `axes:`" if rubric else "give the rubric: --rubric FILE"
         )
         return Check(state="unmeasured", bar=1, next=step)
-    step = None
     if gaps := uncovered_axes(rubric):
         step = f"add a criterion for {listed(gaps)}"
     elif not any(criterion.outside_bar for criterion in rubric.counting):

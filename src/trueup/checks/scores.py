@@ -2,23 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any
 
 import polars as pl
 
-from trueup.domain.case import Case, structured
+from trueup.domain.case import Case
 from trueup.domain.corpus import Corpus
 from trueup.domain.criterion import DEFAULT_TIERS, TOP, slug
+from trueup.domain.detail import Detail
 from trueup.domain.errors import shown
 from trueup.domain.judgment import Finding
 from trueup.domain.known_issue import OVERALL, Bound, KnownIssue, bounds, known_issues
 from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
-
-_FINDING_FIELDS = frozenset(its.name for its in fields(Finding))
 
 
 @dataclass(frozen=True)
@@ -119,22 +118,20 @@ def judged(artifacts: Sequence[Artifact], rows: pl.DataFrame, rubric: Rubric | N
 
 
 def _scored(row: Mapping[str, Any], rubric: Rubric | None, scale: Scale, span: tuple[float, float]) -> Scored:
-    detail = structured(row["detail"])
-    detail = detail if isinstance(detail, dict) else {}
-    tier = detail.get("tier") or ((PASS if scale.passes(row["verdict"]) else FAIL) if scale.can_fail else None)
-    if "before_caps" in detail and row["score"] is not None:
+    detail = Detail.read(row["detail"])
+    tier = detail.tier or ((PASS if scale.passes(row["verdict"]) else FAIL) if scale.can_fail else None)
+    if detail.before_caps is not None and row["score"] is not None:
         overall = row["score"]
-    elif row["score"] is None or ("criteria" in detail and rubric and rubric.criteria and not rubric.scored):
+    elif row["score"] is None or (detail.criteria and rubric and rubric.criteria and not rubric.scored):
         overall = TOP * (tier == PASS)
     else:
         overall = TOP * (row["score"] - span[0]) / (span[1] - span[0])
-    listed = [Finding(**{key: its[key] for key in its.keys() & _FINDING_FIELDS}) for its in detail.get("findings", ())]
     return Scored(
         tier or (rubric.lines if rubric else DEFAULT_TIERS).of(overall),
         overall,
-        detail.get("before_caps", overall),
-        {name: its.get("score") for name, its in detail.get("criteria", {}).items()},
-        [finding for finding in listed if finding.supported],
-        sum(not finding.supported for finding in listed),
+        overall if detail.before_caps is None else detail.before_caps,
+        {name: its.score for name, its in detail.criteria.items()},
+        [finding for finding in detail.findings if finding.supported],
+        sum(not finding.supported for finding in detail.findings),
         row["reason"],
     )

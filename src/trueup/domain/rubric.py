@@ -123,7 +123,7 @@ class Rubric(Model):
             "a raw prompt is sent with nothing added, so it has no examples": self.raw and bool(self.examples),
             "a raw prompt needs a {{column}} to show the work": self.raw and not placeholders(self.text),
         }
-        if hidden := sorted(HIDDEN.intersection(self.required_columns)):
+        if hidden := sorted(HIDDEN.intersection(self.used_columns)):
             raise ValueError(f"a judge may not see the column {hidden[0]!r}: it gives the answer away")
         for cause, present in faults.items():
             if present:
@@ -195,7 +195,12 @@ class Rubric(Model):
 
     @cached_property
     def required_columns(self) -> tuple[str, ...]:
-        """The columns that the cases must have for this rubric to make sense."""
+        """The columns that the cases must have. Entries may bring their own."""
+        return () if self.by_entry else self.used_columns
+
+    @cached_property
+    def used_columns(self) -> tuple[str, ...]:
+        """The columns without which this rubric makes no sense."""
         templates = [self.text] if self.raw else [criterion.question for criterion in self.criteria]
         named = [name for template in templates for name in placeholders(template)]
         tested = [criterion.column for criterion in self.criteria if criterion.column != "output"]
@@ -204,7 +209,7 @@ class Rubric(Model):
     @cached_property
     def named_columns(self) -> tuple[str, ...]:
         """The columns that this rubric asks to see. Prose may hold `{{...}}` that names none."""
-        named = dict.fromkeys([*self.required_columns, *placeholders(self.text)])
+        named = dict.fromkeys([*self.used_columns, *placeholders(self.text)])
         return tuple(name for name in named if name not in HIDDEN)
 
     @cached_property

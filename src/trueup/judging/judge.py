@@ -88,7 +88,7 @@ class SingleJudge(Judge):
         """What is judged: the case, or each of its entries."""
         if self.style == "replay" and not (task.rubric and task.rubric.criteria):
             return [{}]
-        view = visible(task.case, task.rubric, task.order)
+        view: View = visible(task.case, task.rubric, task.order)
         if task.order == SHUFFLED:
             view = shuffled(view, f"{task.case.id} {task.draw.trial}")
         return [view] if self.style == "replay" else judged_parts(view, task.rubric)

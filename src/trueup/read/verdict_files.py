@@ -75,7 +75,7 @@ def _runs_in(file: Path) -> list[_Run]:
 
 
 def _records(runs: Sequence[_Run], ids: Sequence[str]) -> list[dict[str, Any]]:
-    records = []
+    records: list[dict[str, Any]] = []
     trials: Counter[tuple[str | None, ...]] = Counter()
     several_modes = len({run.mode for run in runs}) > 1
     for run in sorted(runs, key=lambda run: run.ran_at.replace(" ", "T")):

@@ -11,7 +11,9 @@ from trueup.domain.errors import InputError, shown
 from trueup.domain.exchange import Draw
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
+from trueup.judging.entries import judged_parts
 from trueup.judging.judge import Judge, Task
+from trueup.judging.view import visible
 from trueup.read.cases import freeze, require_work
 from trueup.read.rubric import RubricSource
 from trueup.read.scales import holds_pairs, infer_scale
@@ -78,10 +80,19 @@ def line_up_arms(
         judge.require(rubric)
         if judge.case_ids is None:
             require_work(cases, rubric, scale)
+            if rubric and rubric.by_entry:
+                _require_in_entries(cases, corpus, rubric)
         elif judge.case_ids.isdisjoint(corpus.frame["id"]):
             raise InputError(f"{judge.name}: no id matches a case, such as {shown(corpus.frame['id'][0])}")
     project.options.require_applied()
     return Lineup(corpus, scale, arms)
+
+
+def _require_in_entries(cases: Table, corpus: Corpus, rubric: Rubric) -> None:
+    for name in rubric.used_columns:
+        entries = (entry for case in corpus.cases() for entry in judged_parts(visible(case, rubric), rubric))
+        if name not in cases and not any(name in entry for entry in entries):
+            raise cases.missing(name)
 
 
 def fitted(rubric: Rubric, cases: Table) -> Rubric:

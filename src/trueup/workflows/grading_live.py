@@ -42,7 +42,8 @@ class Examination:
         self._known = known = artifacts_of(arm.corpus, arm.scale)
         held = anchors_of(project.settings.root, arm.rubric)
         alpha = REPEATED_LOOKS_ALPHA if self._may_deepen else ALPHA
-        self.evidence = Evidence(arm.rubric, known, held, deterministic=arm.judge.deterministic, alpha=alpha)
+        deterministic = arm.judge.deterministic or bool(arm.rubric and not arm.rubric.needs_judge)
+        self.evidence = Evidence(arm.rubric, known, held, deterministic=deterministic, alpha=alpha)
         self.judgments = judgment_table.from_rows([])
         course = Course.of(arm, trials or FEWEST_TRIALS, seed, every_case=True)
         anchored = {its.anchor.anchor for its in held}

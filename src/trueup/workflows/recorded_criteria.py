@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 import polars as pl
 
 from trueup.domain import judgment_table
-from trueup.domain.case import structured
 from trueup.domain.criterion import DEFAULT_TIERS, TOP, slug
+from trueup.domain.detail import Detail
 from trueup.domain.errors import InputError, listed
 from trueup.domain.judgment import Finding, Judgment, no_verdict
 from trueup.domain.known_issue import OVERALL
@@ -49,7 +50,11 @@ def _whole(rows: Sequence[Row], rubric: Rubric | None, scale: Scale) -> Row:
     key = {name: rows[0][name] for name in judgment_table.KEY[:-1]}
     if stated := next((row for row in rows if row not in parts.values()), None):
         given = {name: (made.detail or {})[name] for name in ("criteria", "findings") if parts and made.detail}
-        return {**stated, "criterion": None, "detail": json.dumps(given | _detail(stated))}
+        return {
+            **stated,
+            "criterion": None,
+            "detail": json.dumps(given | Detail.read(stated["detail"]).model_dump(exclude_defaults=True)),
+        }
     return judgment_table.row(made, **key)
 
 
@@ -60,7 +65,7 @@ def _by_rubric(parts: Mapping[str, Row], rubric: Rubric) -> Judgment:
             answers[criterion.name] = Answer(cause="not_recorded")
             continue
         given, its = (row["score"], ordinal(criterion.scale)) if criterion.scale else (row["verdict"], Scale())
-        findings = tuple(Finding(**finding | {"criterion": criterion.name}) for finding in _findings(row))
+        findings = _findings(row, criterion.name)
         answers[criterion.name] = answer_of(judgment_of([given], row["reason"], its), criterion, findings)
     return conclude(rubric.changed(by_entry=False), [answers])
 
@@ -77,17 +82,12 @@ def _averaged(parts: Mapping[str, Row], scale: Scale) -> Judgment:
     tier = DEFAULT_TIERS.of(mean)
     detail = {
         "criteria": {name: {"score": score} for name, score in scores.items()},
-        "findings": [finding | {"criterion": name} for name, row in parts.items() for finding in _findings(row)],
+        "findings": [finding.to_json() for name, row in parts.items() for finding in _findings(row, name)],
         "tier": tier,
     }
     verdict = number_text(mean) if scale.kind == "ordinal" else FAIL if tier == FAIL else PASS
     return Judgment(verdict, score=mean, detail=detail)
 
 
-def _detail(row: Row) -> dict[str, Any]:
-    held = structured(row["detail"])
-    return held if isinstance(held, dict) else {}
-
-
-def _findings(row: Row) -> list[dict[str, Any]]:
-    return list(_detail(row).get("findings", ()))
+def _findings(row: Row, criterion: str) -> tuple[Finding, ...]:
+    return tuple(replace(finding, criterion=criterion) for finding in Detail.read(row["detail"]).findings)
