@@ -29,8 +29,10 @@ if TYPE_CHECKING:
     from trueup.workflows.demo import demo as demo
     from trueup.workflows.gate import gate as gate
     from trueup.workflows.grade import judge as judge
+    from trueup.workflows.history import history as history
     from trueup.workflows.improve import improve as improve
     from trueup.workflows.init import init as init
+    from trueup.workflows.lint import lint as lint
     from trueup.workflows.members import add_member as add_member
     from trueup.workflows.members import approve_bars as approve_bars
     from trueup.workflows.members import list_members as list_members
@@ -79,10 +81,12 @@ _HOMES = {
     "estimate": "workflows.calibrate",
     "format_report": "render",
     "gate": "workflows.gate",
+    "history": "workflows.history",
     "import_attempts": "workflows.attempts",
     "improve": "workflows.improve",
     "init": "workflows.init",
     "judge": "workflows.grade",
+    "lint": "workflows.lint",
     "list_members": "workflows.members",
     "list_runs": "workflows.past_runs",
     "pass_rate": "workflows.pass_rate",

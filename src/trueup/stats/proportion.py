@@ -9,8 +9,8 @@ from trueup.stats.design import Design, Floats, Mask
 from trueup.stats.estimate import Estimate
 
 
-def proportion(values: Mask | Floats, design: Design | None = None) -> Estimate | None:
-    """None for an empty sample.
+def proportion(values: Mask | Floats, design: Design | None = None, error_size: float = 1.0) -> Estimate | None:
+    """None for an empty sample. `error_size` is how far one error moves a value.
 
     Each bound is a quantile of a beta distribution fitted to the sample plus one row at the far end.
     For plain yes/no rows that is exactly the Clopper-Pearson bound.
@@ -24,7 +24,7 @@ def proportion(values: Mask | Floats, design: Design | None = None) -> Estimate 
     mean = min(1.0, float((design.weight * observed).sum()) / total)
     residuals = observed - mean
     spread, tilt = float((squares * residuals**2).sum()), float((squares * residuals).sum())
-    clustering, typical = design.clustering(residuals), design.typical_weight
+    clustering, typical = design.clustering(residuals, error_size), design.typical_weight
 
     def bound(far_end: float, alpha: float, growth: float) -> float:
         if mean == far_end:

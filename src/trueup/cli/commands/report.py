@@ -19,6 +19,10 @@ def command(
     corpus: Annotated[
         str | None, typer.Option(metavar="ID", help="Show a captured corpus: its id, name or `latest`.")
     ] = None,
+    history: Annotated[
+        str | None,
+        typer.Option(metavar="RUBRIC", help="Show every run of every version of a rubric, and write its log."),
+    ] = None,
     where: options.Where = None,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
@@ -26,8 +30,10 @@ def command(
     """Show a past run, or where its judge was wrong."""
 
     def job(_: Watcher) -> "Report":
-        if sum(map(bool, (run or errors or where, list_runs, corpus))) > 1:
-            raise InputError("--list and --corpus each stand alone")
+        if sum(map(bool, (run or errors or where, list_runs, corpus, history))) > 1:
+            raise InputError("--list, --corpus and --history each stand alone")
+        if history:
+            return trueup.history(history)
         if corpus:
             return trueup.corpus_report(corpus)
         if list_runs:
