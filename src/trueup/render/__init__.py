@@ -1,4 +1,4 @@
-"""Reports as text, Markdown or JSON. A view makes a document of a report, and a writer prints any document."""
+"""Reports as text, Markdown, HTML or JSON. A view makes a document of a report, and a writer prints any document."""
 
 from importlib import import_module
 
@@ -7,7 +7,7 @@ from trueup.domain.reports.base import Report
 from trueup.render.document import Document
 from trueup.render.footer import footer
 
-_WRITERS = {"text": "terminal", "markdown": "markdown"}
+_WRITERS = {"text": "terminal", "markdown": "markdown", "html": "html"}
 FORMATS = (*_WRITERS, "json")
 
 

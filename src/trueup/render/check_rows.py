@@ -31,14 +31,14 @@ def check_rows(checks: Mapping[str, Check]) -> list[CheckRow]:
         bar = "" if check.bar is None else f"{look.relation} {look.style(check.bar)}"
         if check.floor is not None:
             bar += f", surely {'above' if look.relation == 'at least' else 'below'} {look.style(check.floor)}"
-        gauge = _gauge(name, check, f"{figure(name, check)} {span}, wanted {bar}")
+        gauge = gauge_of(name, check, f"{figure(name, check)} {span}, wanted {bar}")
         advice = [text for text in (check.next, check.note) if text and text not in given]
         badge = Words(check.state, MARKS[check.state].tone)
         rows.append(CheckRow(look.title, badge, figure(name, check), span, bar, gauge, advice))
     return rows
 
 
-def _gauge(name: str, check: Check, caption: str) -> Gauge | None:
+def gauge_of(name: str, check: Check, caption: str) -> Gauge | None:
     look = LOOKS[name]
     if check.value is None or check.bar is None or look.style is whole:
         return None
@@ -52,4 +52,4 @@ def _gauge(name: str, check: Check, caption: str) -> Gauge | None:
     else:
         axis = Axis(min(0, *known), max(0.5, *(1.1 * value for value in known)))
         wanted = (axis.start, check.bar)
-    return Gauge(axis, check.value, check.low, check.high, check.bar, check.floor, wanted, caption)
+    return Gauge(axis, check.value, check.low, check.high, caption, check.bar, check.floor, wanted)

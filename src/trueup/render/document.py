@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 Tone = Literal["plain", "good", "bad", "unsure", "quiet", "strong"]
@@ -19,6 +19,13 @@ def printable(text: str) -> str:
 class Words:
     text: str
     tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Link(Words):
+    """Words that lead to one of the server's pages, and elsewhere are only words."""
+
+    address: str = field(kw_only=True)
 
 
 Cell: TypeAlias = str | Words
@@ -49,6 +56,8 @@ class Command:
 
     purpose: str
     line: str
+    address: str | None = None
+    """The server's page that shows the same."""
 
 
 @dataclass(frozen=True)
@@ -59,5 +68,22 @@ class Verbatim:
     title: str = ""
 
 
-Block: TypeAlias = Words | Heading | Table | Command | Verbatim
+@dataclass(frozen=True)
+class Picture:
+    """A block that only HTML can show. The kinds are in `pictures`."""
+
+    plain: Sequence["Block"] = field(default=(), kw_only=True)
+    """What the other writers print in its place."""
+
+
+PlainBlock: TypeAlias = Words | Heading | Table | Command | Verbatim
+Block: TypeAlias = PlainBlock | Picture
 Document: TypeAlias = list[Block]
+
+
+def without_pictures(document: Sequence[Block]) -> list[PlainBlock]:
+    return [
+        plain
+        for block in document
+        for plain in (without_pictures(block.plain) if isinstance(block, Picture) else [block])
+    ]

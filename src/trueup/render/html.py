@@ -1,12 +1,37 @@
-"""Documents as HTML. The server's pages are made from the same templates."""
+"""A document as one self-contained file. The server's pages are made from the same templates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from itertools import groupby
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from trueup.render import numbers
 from trueup.render.check_rows import check_rows
-from trueup.render.document import printable, words
+from trueup.render.document import Block, Document, Heading, Words, printable, words
+from trueup.render.pictures import Figure
 
 
+@dataclass
+class Section:
+    heading: Heading | None
+    blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def groups(self) -> list[tuple[bool, list[Block]]]:
+        """Runs of figures and runs of other blocks, and for each which it is."""
+        return [(drawn, list(run)) for drawn, run in groupby(self.blocks, lambda block: isinstance(block, Figure))]
+
+
+def write(document: Document) -> str:
+    title = next((block.text for block in document if isinstance(block, Heading)), "Report")
+    style = (files("trueup.render") / "static" / "style.css").read_text(encoding="utf-8")
+    return environment().get_template("report.html").render(document=document, title=title, style=style) + "\n"
+
+
+@cache
 def environment(*packages: str) -> Environment:
     """Escapes every value. The templates of `packages` come before the shared ones."""
     templates = Environment(
@@ -15,14 +40,30 @@ def environment(*packages: str) -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    styles = (numbers.decimal, numbers.percent, numbers.whole, numbers.money, numbers.counted, words, _sentence)
-    templates.filters.update({style.__name__.lstrip("_"): style for style in styles})
-    templates.globals.update(check_rows=check_rows)
+    styles = (numbers.decimal, numbers.percent, numbers.whole, numbers.money, numbers.counted)
+    templates.filters.update({style.__name__: style for style in styles})
+    templates.filters.update(words=words, sentence=_sentence, minute=_minute, kind=lambda block: type(block).__name__)
+    templates.globals.update(check_rows=check_rows, sections=_sections, Words=Words, served=bool(packages))
     return templates
+
+
+def _sections(document: Sequence[Block]) -> list[Section]:
+    sections = [Section(None)]
+    for block in document:
+        if isinstance(block, Heading):
+            sections.append(Section(block))
+        else:
+            sections[-1].blocks.append(block)
+    return [section for section in sections if section.heading or section.blocks]
 
 
 def _sentence(text: str) -> str:
     ends = text.endswith((".", "?", "!")) or ": trueup " in text
     return text[:1].upper() + text[1:] + ("" if ends else ".")
+
+
+def _minute(time: str) -> str:
+    return f"{time[:16].replace('T', ' ')} UTC"

@@ -2,7 +2,18 @@
 
 import re
 
-from trueup.render.document import Block, Cell, Command, Document, Heading, Table, Words, printable, words
+from trueup.render.document import (
+    Cell,
+    Command,
+    Document,
+    Heading,
+    PlainBlock,
+    Table,
+    Words,
+    printable,
+    without_pictures,
+    words,
+)
 
 _SPECIAL = re.compile(r"[\\`*\[|~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=^\d)[.)](?= )")
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -11,7 +22,7 @@ _AUTOLINKED = re.compile(r"@(?=\w)|:(?=//)|\bwww(?=\.)|#(?=\d)")
 
 
 def write(document: Document) -> str:
-    return "\n\n".join(map(_block, document)) + "\n"
+    return "\n\n".join(map(_block, without_pictures(document))) + "\n"
 
 
 def _escaped(cell: Cell) -> str:
@@ -24,7 +35,7 @@ def _fence(text: str, shortest: int) -> str:
     return "`" * max(shortest, 1 + max(map(len, re.findall("`+", text)), default=0))
 
 
-def _block(block: Block) -> str:
+def _block(block: PlainBlock) -> str:
     match block:
         case Words():
             return _escaped(block)

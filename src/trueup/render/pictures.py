@@ -1,6 +1,10 @@
-"""Blocks that are drawn. The writers of plain text pass over them, so none holds the only copy of a finding."""
+"""Blocks that are drawn. Each has a macro of its own name in `templates/pictures.html`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+from trueup.domain.reports.base import Check
+from trueup.render.document import Cell, Picture, Tone, Words
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,108 @@ class Gauge:
     value: float
     low: float | None
     high: float | None
-    target: float
-    floor: float | None
-    wanted: tuple[float, float]
-    """The values that meet the target."""
     caption: str
+    target: float | None = None
+    floor: float | None = None
+    wanted: tuple[float, float] | None = None
+    """The values that meet the target."""
+
+
+@dataclass(frozen=True)
+class Checks(Picture):
+    checks: Mapping[str, Check]
+
+
+@dataclass(frozen=True)
+class Figure(Picture):
+    """A small picture with a title. Neighbours stand side by side."""
+
+    title: str
+    legend: str
+
+
+@dataclass(frozen=True)
+class Interval:
+    name: Cell
+    figure: str
+    gauge: Gauge
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Intervals(Figure):
+    rows: Sequence[Interval]
+
+
+@dataclass(frozen=True)
+class Matrix(Figure):
+    classes: Sequence[str]
+    counts: Sequence[Sequence[int]]
+    address: str | None
+    """The server's page of these cases, to which a cell adds its label and verdict."""
+
+
+@dataclass(frozen=True)
+class Histogram(Figure):
+    edges: Sequence[str]
+    series: Sequence[tuple[Words, Sequence[int]]]
+
+    @property
+    def tallest(self) -> int:
+        return max(1, *(count for _, counts in self.series for count in counts))
+
+
+@dataclass(frozen=True)
+class Dot:
+    """Its place is from 0 to 100 along each axis."""
+
+    mark: str
+    caption: str
+    x: float
+    y: float
+    low: float
+    high: float
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class Scatter(Figure):
+    dots: Sequence[Dot]
+    across: Sequence[tuple[float, str]]
+    up: Sequence[tuple[float, str]]
+    target: float | None
+
+
+@dataclass(frozen=True)
+class GridRow:
+    name: str
+    about: str
+    arms: Sequence[Sequence[str | None]]
+    """For each arm, the class of each trial."""
+    outcome: Words
+
+
+@dataclass(frozen=True)
+class Grid(Picture):
+    arms: Sequence[str]
+    classes: Sequence[str]
+    rows: Sequence[GridRow]
+
+
+@dataclass(frozen=True)
+class Diff(Picture):
+    text: str
+
+
+Marked = Sequence[tuple[str, bool]]
+"""A text in pieces, and for each whether it is highlighted."""
+
+
+@dataclass(frozen=True)
+class Judged(Picture):
+    """A case's texts, beside what the judge said of it."""
+
+    texts: Mapping[str, Marked]
+    reason: str | None
+    findings: Sequence[tuple[str, str | None]]
+    """Each message, with its quote."""

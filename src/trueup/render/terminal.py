@@ -8,7 +8,18 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from trueup.render.document import Block, Cell, Command, Document, Heading, Table, Words, printable, words
+from trueup.render.document import (
+    Cell,
+    Command,
+    Document,
+    Heading,
+    PlainBlock,
+    Table,
+    Words,
+    printable,
+    without_pictures,
+    words,
+)
 
 _STYLES = {"plain": "", "good": "green", "bad": "red", "unsure": "yellow", "quiet": "dim", "strong": "bold"}
 _WIDTH_IN_A_FILE = 160
@@ -29,9 +40,10 @@ def write(document: Document) -> str:
 
 
 def _print(document: Document, console: Console) -> None:
+    blocks = without_pictures(document)
     with console:  # One write, and one output cell in a notebook.
-        for before, block in zip([None, *document], document, strict=False):
-            runs_on = type(before) is type(block) and not isinstance(block, Table | Heading)
+        for before, block in zip([None, *blocks], blocks, strict=False):
+            runs_on = any(isinstance(before, k) and isinstance(block, k) for k in (Words, Command, Verbatim))
             if before and not runs_on:
                 console.print()
             for part in _parts(block):
@@ -42,7 +54,7 @@ def _text(cell: Cell) -> Text:
     return Text(printable(words(cell).text), _STYLES[words(cell).tone])
 
 
-def _parts(block: Block) -> Iterator[RenderableType]:
+def _parts(block: PlainBlock) -> Iterator[RenderableType]:
     match block:
         case Words():
             yield _text(block)
