@@ -5,6 +5,7 @@ import io
 import pkgutil
 import signal
 import sys
+import traceback
 from importlib import import_module
 from typing import Annotated
 
@@ -19,6 +20,7 @@ GROUPS = {
     "Enforce": ("attempts", "capture", "repeat", "gate", "status", "disarm", "watch", "certificate"),
     "More": ("score", "pass-rate", "spend", "member"),
 }
+_EXIT_OUR_FAULT = 70
 
 
 def build_app() -> typer.Typer:
@@ -57,4 +59,9 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # How CI cancels a job.
     # Imports and calls make many objects and few cycles; the default pace spends a tenth of the CPU looking.
     gc.set_threshold(100_000, 20, 100)
-    build_app()(prog_name="trueup")
+    try:
+        build_app()(prog_name="trueup")
+    except Exception:
+        # Python's own code for this is 1, which callers would read as a verdict.
+        traceback.print_exc()
+        sys.exit(_EXIT_OUR_FAULT)
