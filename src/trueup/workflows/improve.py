@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from trueup.checks import holdout
+from trueup.checks import holdout, safeguards
 from trueup.checks.deciding import measured
 from trueup.checks.tally import Tally, gain
 from trueup.checks.truth import Truth
@@ -22,7 +22,8 @@ from trueup.domain.settings import Bar
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.ledger.database import Ledger
 from trueup.ledger.rubrics import store_rubric
-from trueup.read.cases import read_cases
+from trueup.read.anchors import anchors_of, with_frozen
+from trueup.read.cases import freeze, read_cases
 from trueup.read.revised_rubric import revised_text
 from trueup.read.rubric import RubricSource, parse_rubric, rubric_text
 from trueup.read.table import TableSource
@@ -74,6 +75,10 @@ def improve(
             raise InputError("improve works on one rubric and one stage at a time. Choose with --where stage=NAME.")
         if arm.rubric is None:
             raise InputError("name the rubric to improve: --rubric FILE")
+        if anchors := anchors_of(project.settings.root, arm.rubric):
+            arm = replace(arm, corpus=freeze(with_frozen(table, anchors), arm.scale))
+        arm = replace(arm, corpus=safeguards.labelled_by_issues(arm.corpus, arm.scale))
+        assert arm.rubric
         file = _file_of(rubric, project, arm)
         if file is None and (by_user or apply):
             raise InputError("--apply and --editor user need the rubric as a file")
@@ -102,7 +107,8 @@ def improve(
 
         # In this order, so that the original is known to be older than the tuning.
         store_rubric(ledger, original)
-        tuning = Corpus(arm.corpus.frame[split.tuning])
+        guarded = safeguards.guarded(arm.corpus, arm.scale, split.tuning)
+        tuning = Corpus(arm.corpus.frame[sorted({*split.tuning, *guarded})])
         exposure.record_tuning(ledger, tuning)
 
         def spend(final: Rubric) -> None:
@@ -112,7 +118,7 @@ def improve(
 
         with Run(project, report.kind, loop, limits) as run:
             bench = Bench(run, arm, truth, original, project.backends[arm.judge.fingerprint][1].style)
-            target = RubricTarget(bench, split, model or edits, iterations, parse, spend, report)
+            target = RubricTarget(bench, split, guarded, model or edits, iterations, parse, spend, report)
             course = harden(target, report)
             if report.stop is not None:
                 _conclude(report, course, target.original_on_holdout)

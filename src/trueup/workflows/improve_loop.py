@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from trueup.checks.holdout import Split
+from trueup.checks.safeguards import harm
+from trueup.checks.scores import Artifact
 from trueup.checks.stopping import STALLED_AFTER
 from trueup.checks.tally import Tally, gain
 from trueup.domain.reports.hardening import Diagnosis, Stop
 from trueup.domain.reports.improvement import Attempt, ImprovementReport
-from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
 from trueup.domain.rubric import Rubric
 from trueup.judging.prompts import as_text
 from trueup.judging.revising.editor import propose
@@ -34,6 +35,7 @@ _WORTH_THE_HOLDOUT = 0.1
 class RubricTarget(Target[Tally]):
     bench: Bench
     split: Split
+    guarded: dict[int, Artifact]
     editor: Writer | UserEdits | None
     most_iterations: int
     parse: Callable[[str], Rubric]
@@ -76,7 +78,7 @@ class RubricTarget(Target[Tally]):
         moves = [*self._edited(holder, diagnosis, len(history)), *(() if by_user else self._stock(holder))]
         entries = self.bench.race(moves, holder, self.split.tuning, fitting=not by_user)
         whole = (entry for entry in entries if len(entry.tally.case) == len(holder.case))
-        winner = next((entry for entry in whole if entry.gains and self._keeps_controls(entry, holder)), None)
+        winner = next((entry for entry in whole if entry.gains and self._harmless(entry, holder)), None)
         self.report.tried += [
             Attempt(
                 iteration=len(history),
@@ -94,7 +96,8 @@ class RubricTarget(Target[Tally]):
         if winner is None:
             return Step(holder)
         self._quoted |= winner.revision.quoted
-        return Step(winner.tally, winner.revision.edit)
+        moved = winner.tally.against(holder, winner.revision.quoted)
+        return Step(winner.tally, f"{winner.revision.edit} (mends {len(moved.fixed)}, breaks {len(moved.broken)})")
 
     def confirm(self, history: Sequence[Tally], stop: Stop) -> Tally | None:
         gained = gain(history[-1].against(history[0], self._quoted))
@@ -129,23 +132,13 @@ class RubricTarget(Target[Tally]):
         ]
         return [move for move in moves if move.name not in self._given_up and (move.free or style != "replay")]
 
-    def _keeps_controls(self, entry: Entry, holder: Tally) -> bool:
-        """No gain is worth passing a negative control, or failing a reference, that the rubric had right."""
-        roles = [role_of(role) for role in holder.truth.corpus.column("role")]
-        rows = [row for row, role in enumerate(roles) if role in (NEGATIVE_CONTROL, EXPERT_REFERENCE)]
-        scale = holder.rubric.answers
-        if not rows or not scale.can_fail:
+    def _harmless(self, entry: Entry, holder: Tally) -> bool:
+        if not self.guarded:
             return True
-        before, after = (
-            [
-                judgment.verdict is not None and scale.passes(judgment.verdict) == (roles[row] == EXPERT_REFERENCE)
-                for row, judgment in zip(rows, self.bench.tally(rubric, rows).judgments, strict=True)
-            ]
-            for rubric in (holder.rubric, entry.revision.rubric)
-        )
-        if broken := any(was and not now for was, now in zip(before, after, strict=True)):
-            self.report.notes.append(f"Not kept, because it breaks a control: {entry.revision.edit}.")
-        return not broken
+        old, new = (self.bench.tally(rubric, list(self.guarded)) for rubric in (holder.rubric, entry.revision.rubric))
+        if loss := harm(list(self.guarded.values()), old, new):
+            self.report.notes.append(f"Not kept, because {loss}: {entry.revision.edit}.")
+        return not loss
 
     @cached_property
     def _columns(self) -> set[str]:

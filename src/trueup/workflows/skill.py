@@ -61,6 +61,8 @@ def skill(
         if harden and (shortfall := suite.shortfall()):
             raise InputError(f"{source}: {shortfall}. Turn it into scenarios with: trueup skill init {path}")
         report = SkillReport(target=str(path), stakes=suite.tier.name, state="unmeasured", notes=remarks)
+        if suite.imported and suite.holdout and not harden:
+            report.notes.append(f"{suite.holdout.name} is kept as the hold-out: only --harden runs it.")
         try:
             doer = open_writer(project, executor)
             marker = open_writer(project, reviewer) if reviewer else doer
@@ -76,7 +78,7 @@ def skill(
         frozen = _require_frozen(ledger, name, suite, source, new_run)
         asked = digest(name, suite.version, doer.fingerprint, marker.fingerprint, model and model.fingerprint)
         with Run(project, report.kind, [asked, harden], limits, fresh=fresh) as run:
-            edits = UserEdits(ledger, digest(asked, run.series), text, no_edit) if harden and not model else None
+            edits = UserEdits(ledger, asked, text, no_edit, run.series) if harden and not model else None
             loop = edits.loop if edits else digest(asked, run.series, text, dict(current.references))
             holdout = [suite.holdout.identity] if suite.holdout else []
             if harden and exposure.spent(ledger, but=loop).intersection(holdout):
@@ -93,10 +95,10 @@ def skill(
                 exposure.spend(ledger, loop, digest(final.text, dict(final.references)), holdout)
 
             original = parse(edits.original) if edits else current
-            team = Team(doer, marker, run.series)
+            team = Team(doer, marker, edits.series if edits else run.series)
             measured = SkillTarget(run, team, suite, original, model or edits, parse, freeze, spend, report)
             course = hardening.harden(measured, report) if harden else _once(measured, report)
-            if edits and (report.mismatches or report.stop not in (None, "paused")):
+            if edits and report.stop != "paused" and not run.stopped:
                 edits.end()
             if measured.baseline:
                 _conclude(report, measured.baseline, course, harden)

@@ -9,15 +9,17 @@ _EDITED = "edited"
 
 
 class UserEdits:
-    def __init__(self, ledger: Ledger, subject: str, current: str, no_edit: bool = False) -> None:
-        """Takes up the last loop on `subject`, unless that has ended and the file has changed since."""
+    def __init__(self, ledger: Ledger, subject: str, current: str, no_edit: bool, series: str = "") -> None:
+        """Takes up the last loop on `subject`, unless that has ended and the file has changed or `series` is new."""
+        self.series = series
+        """The series of draws in which the loop began."""
         self._ledger, self._subject, self._current, self._no_edit = ledger, subject, current, no_edit
         self._texts: list[str] = []
         self._ended, self._loops, self._taken = False, 0, 0
         for event in events.history(ledger, _EDITED, subject):
             self._follow(event.data)
-        if not self._texts or (self._ended and current != self._texts[-1]):
-            self._record({"opens": True, "text": current})
+        if not self._texts or (self._ended and (current != self._texts[-1] or series not in ("", self.series))):
+            self._record({"opens": series, "text": current})
 
     @property
     def original(self) -> str:
@@ -50,6 +52,7 @@ class UserEdits:
     def _follow(self, data: dict[str, object]) -> None:
         if "opens" in data:
             self._texts, self._loops = [], self._loops + 1
+            self.series = str(data["opens"])
         if "text" in data:
             self._texts.append(str(data["text"]))
         self._ended = "ends" in data

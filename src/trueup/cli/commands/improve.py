@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import trueup
 from trueup.cli import options
 from trueup.cli.output import deliver
 from trueup.cli.watching import Watcher
@@ -32,9 +33,8 @@ def command(
     """Revise a rubric, and keep the revision only if untouched cases confirm it."""
 
     def job(watcher: Watcher) -> "Report":
-        from trueup.workflows.improve import improve
 
-        return improve(
+        return trueup.improve(
             cases,
             rubric,
             judge,

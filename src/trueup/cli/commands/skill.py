@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import trueup
 from trueup.cli import options
 from trueup.cli.output import deliver
 from trueup.cli.watching import Watcher
@@ -43,8 +44,6 @@ def command(
     """Measure what a skill adds to an agent, and harden it. `skill init TARGET` drafts its scenarios."""
 
     def job(watcher: Watcher) -> "Report":
-        from trueup.workflows.skill import skill
-        from trueup.workflows.skill_init import skill_init
 
         drafting = words[0] == "init"
         target, *others = words[drafting:] or ["."]
@@ -53,8 +52,8 @@ def command(
         if drafting and (reviewer or scenarios or harden or editor or no_edit or apply or new_run or fresh):
             raise InputError("skill init takes only --executor, --stakes and --budget")
         if drafting:
-            return skill_init(target, executor, stakes=stakes, budget=budget)
-        return skill(
+            return trueup.skill_init(target, executor, stakes=stakes, budget=budget)
+        return trueup.skill(
             target,
             executor,
             reviewer=reviewer,
