@@ -229,6 +229,55 @@ def test_weights_let_either_of_two_criteria_pass_the_work(local):
     assert report.changes[0].edit == "fit the weights and the pass mark (mends 20, breaks 0)"
 
 
+@pytest.mark.parametrize(
+    "rubric",
+    [
+        {"text": "{{output}} Good?", "raw": True},
+        {"text": "Good?", "criteria": [{"name": "t", "contains": "reply"}]},
+        {"text": "Good?", "criteria": [{"name": "t", "contains": "reply", "weight": 1}]},
+        {"criteria": [{"name": "t", "contains": "reply"}]},
+        {
+            "criteria": [
+                {"name": "a", "question": "Good?", "required": True},
+                {"name": "b", "question": "B?", "weight": 2},
+            ]
+        },
+        {"criteria": ["Good?", "Fine?"], "guards": [{"cap": 6, "findings": 2}], "tiers": {"pass": 8, "warn": 4}},
+    ],
+)
+def test_every_shape_of_pass_fail_rubric_takes_a_stock_test(local, rubric):
+    local.yes = lambda prompt: 0.9
+    report = trueup.improve(answers(40, references=lambda n: "kind"), rubric, "local:base")
+    assert report.holdout.after.kappa == 1
+    assert read_rubric(report.rubric).criteria[-1].holds_reference
+
+
+@pytest.mark.parametrize(
+    ("shape", "good", "bad"),
+    [({"classes": ["calm", "cross"]}, "calm", "cross"), ({"scale": [1, 5]}, "5", "2"), ({"pairwise": True}, "a", "b")],
+)
+def test_other_scales_are_improved_by_an_editor(shape, good, bad):
+    def judge(case):
+        return bad if "manners" in case["rubric"] and "rude" in case.get("output_a", case.get("output")) else good
+
+    cases = [case | {"label": good if case["label"] == "pass" else bad} for case in answers(40)]
+    if "pairwise" in shape:
+        sides = {"pass": ("kind", "rude"), "fail": ("rude", "kind")}
+        cases = [
+            {"input": its["id"], "label": case["label"]}
+            | dict(zip(("output_a", "output_b"), sides[its["label"]], strict=True))
+            for its, case in zip(answers(40), cases, strict=True)
+        ]
+    edit = {"move": "tighten", "wording": ["Mind the manners."]}
+    assert trueup.improve(cases, {"text": "Good?"} | shape, judge, editor=lambda _: edit).holdout.after.kappa == 1
+
+
+def test_the_threshold_of_a_teams_own_prompt_is_fitted():
+    rubric = {"text": "Rate {{output}}", "raw": True, "parse": {"path": "score", "threshold": 50}}
+    report = trueup.improve(answers(40), rubric, lambda case: {"score": 70 if "rude" in case["output"] else 90})
+    assert 70 < read_rubric(report.rubric).parse.threshold < 90
+
+
 def noise_keeps_the_original(local, seed, count=60):
     chance = random.Random(seed)
     local.yes = lambda prompt: random.Random(f"{seed}{prompt}").random()

@@ -268,10 +268,11 @@ def test_high_stakes_need_two_critical_items(cli):
 
 def test_checklist_items_need_no_quotes():
     write()
+    SCENARIOS.write_text(SCENARIOS.read_text().replace("alpha", "#12  # a remark"))
     typed = SCENARIOS.read_text().replace("says beta", "it's so: beta").replace("says gamma", '"quoted: gamma"')
     SCENARIOS.write_text(typed.replace("\n", "\r\n").rstrip(), encoding="utf-8-sig")
     for read in read_suite(SCENARIOS, TARGET, Path()).suite.scenarios:
-        assert list(map(str, read.checklist)) == ["[critical] says alpha", "it's so: beta", "quoted: gamma"]
+        assert list(map(str, read.checklist)) == ["[critical] says #12", "it's so: beta", "quoted: gamma"]
 
 
 @pytest.mark.parametrize("key", ["expectations", "assertions"])

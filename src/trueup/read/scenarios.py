@@ -18,9 +18,10 @@ SCENARIOS, EVALS = "scenarios.yaml", "evals/evals.json"
 BLANK = "TODO"
 
 _CRITICAL = re.compile(r"\[\s*critical\s*\]", re.IGNORECASE)
-# Unquoted, a line of a checklist is rarely the YAML that it looks like: a bracket opens a list, a colon a mapping.
+# Unquoted, a line of a checklist is rarely the YAML that it looks like: a bracket opens a list, a colon a mapping,
+# and "issue #12" a comment.
 _CHECKLIST = re.compile(r"(?m)^ *(?:- +)?checklist: *\n(?P<dash> *- )(?:.*\n(?:(?P=dash)|(?= *(?:#|\n))))*.*")
-_BARE_ITEM = re.compile(r"(?m)^( *- +)((?:\[(?i: *critical *)\]|[^\s\"'|>{].*: ).*)$")
+_BARE_ITEM = re.compile(r"(?m)^( *- +)((?:\[(?i: *critical *)\]|[^\s\"'|>{].*(?:: | #\S)).*)$")
 
 
 class _Entry(Model):
@@ -78,7 +79,9 @@ def read_suite(path: Path, target: Path, root: Path, stakes: str | None = None) 
     """A scenario's files must lie in the project's folder `root`, the skill's, or that of `path`."""
     text, source = read_text(path), str(path)
     data = load_json(text, source) if file_type(path) == ".json" else load_yaml(_items_quoted(text), source)
-    if imported := isinstance(data, dict) and "evals" in data:
+    if not isinstance(data, dict):
+        raise InputError(f"{path}: expected `scenarios:` or `evals:` with a list")
+    if imported := "evals" in data:
         tier, folder = tier_named(stakes or "standard"), target.parent
         entries = _from_evals(_EvalFile.checked(data, source), len(tier.kinds))
     else:
@@ -108,7 +111,7 @@ def read_suite(path: Path, target: Path, root: Path, stakes: str | None = None) 
 
 def _items_quoted(text: str) -> str:
     def quoted(item: re.Match[str]) -> str:
-        return "{}'{}'".format(item[1], item[2].rstrip().replace("'", "''"))
+        return "{}'{}'".format(item[1], item[2].partition(" # ")[0].rstrip().replace("'", "''"))
 
     return _CHECKLIST.sub(lambda block: _BARE_ITEM.sub(quoted, block[0]), text)
 
