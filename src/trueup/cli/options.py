@@ -42,6 +42,10 @@ Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Fixes every rand
 Author = Annotated[
     str | None, typer.Option("--author", metavar="NAME", help="The model or person that wrote the work.")
 ]
+Labels = Annotated[
+    Path | None,
+    typer.Option("--labels", metavar="FILE", help="People's labels to join: a table, or a Label Studio export."),
+]
 Columns = Annotated[
     list[str] | None, typer.Option("--map", metavar="OURS=YOURS", help="Name a column, as in label=human.")
 ]

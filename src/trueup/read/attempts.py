@@ -13,7 +13,9 @@ from trueup.domain.scale import PASS_FAIL_WORDS, UNDECIDED, Scale, folded
 from trueup.domain.table_options import TableOptions
 from trueup.read.cases import freeze, require_unique, require_work
 from trueup.read.cells import ROW
+from trueup.read.exported_attempts import as_attempts
 from trueup.read.files_column import with_files_read
+from trueup.read.labels import with_labels
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.times import moment, slashed_order
 
@@ -45,6 +47,8 @@ def read_attempts(
 ) -> AttemptFile:
     """`stage` and `author` stand for every row that names none."""
     table, notes = with_files_read(read_table(source, options, "attempts"), source)
+    table = as_attempts(with_labels(table, options))
+    notes += table.notes
     options.require_applied()
     outcome = "outcome" if "outcome" in table else "label"
     has_work = any(name in table for name in WORK)

@@ -33,11 +33,12 @@ class CaseFile:
 
 def read_cases(source: TableSource, options: TableOptions) -> CaseFile:
     table, notes = with_files_read(read_table(source, options, "cases"), source)
-    answered = any(name in table for name in _ANSWERS)
+    answered = any(name in table for name in _ANSWERS) or bool(table.tool and "judge" in table and "reply" in table)
     # With verdicts beside them, a case may stand once for each judge, variant, trial and order.
     repeats_by = [name for name in KEY[1:] if name in table] if answered else []
     table = _with_ids(table, repeats_by)
-    own = [name for name in table.frame.columns if not (answered and name in _OF_A_JUDGMENT)]
+    judged = (*_OF_A_JUDGMENT, *["reply"] * bool(table.tool)) if answered else ()
+    own = [name for name in table.frame.columns if name not in judged]
     cases = table.using(pl.DataFrame([table.frame[name] for name in own]))
     if repeats_by:
         cases = _one_row_each(cases)

@@ -1,7 +1,8 @@
 """JSON, JSON Lines and YAML: lists of named records."""
 
 import io
-from pathlib import Path
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
@@ -9,12 +10,13 @@ import polars as pl
 from trueup.domain.errors import InputError
 from trueup.read.cells import ROW, from_records, merged_spellings
 from trueup.read.documents import load_json
-from trueup.read.text import read_text
+
+_LINE = re.compile(r".*\n|.+")
 
 
-def read_json_lines(path: Path) -> pl.DataFrame:
-    data = read_text(path).encode()
-    place = f"{path}, line"
+def from_json_lines(text: str, source: str) -> pl.DataFrame:
+    data = text.encode()
+    place = f"{source}, line"
     try:
         names = pl.scan_ndjson(io.BytesIO(data), infer_schema_length=None).collect_schema()
         frame = pl.read_ndjson(data, schema=dict.fromkeys(names, pl.String))
@@ -23,8 +25,14 @@ def read_json_lines(path: Path) -> pl.DataFrame:
             return merged_spellings(frame.with_row_index(ROW, 1), place)
     except pl.exceptions.PolarsError:
         pass
-    lines = enumerate(data.decode().split("\n"), 1)
-    return from_records(((row, load_json(line, str(path), row)) for row, line in lines if line.strip()), place)
+    return from_records(json_lines(text, source), place)
+
+
+def json_lines(text: str, source: str) -> Iterator[tuple[int, Any]]:
+    """Each record with its line, parsed only when it is asked for."""
+    for row, line in enumerate(_LINE.finditer(text), 1):
+        if line[0].strip():
+            yield row, load_json(line[0].removesuffix("\n"), source, row)
 
 
 def from_document(document: Any, source: str) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
@@ -16,8 +17,11 @@ from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW, from_records, from_typed, merged_spellings
 from trueup.read.documents import load_json, load_yaml
 from trueup.read.grids import read_delimited, read_workbook
-from trueup.read.records import from_document, read_json_lines
+from trueup.read.nested import with_nested
+from trueup.read.records import from_document, from_json_lines, json_lines
 from trueup.read.text import file_type, read_bytes, read_text
+from trueup.read.tools import read_export, tool_of
+from trueup.read.tools.identity import identified
 
 
 class DataFrame(Protocol):
@@ -28,10 +32,13 @@ class DataFrame(Protocol):
 
 
 TableSource: TypeAlias = str | PathLike[str] | Iterable[Mapping[str, Any]] | DataFrame
+"""A `Table` that was read already serves as a data frame."""
 
 Value = TypeVar("Value")
 
 _KNOWN = frozenset({*SHOWN, *HIDDEN, "id", "author", "group", "stage", "judge", "variant", "trial", "order"})
+# Label Studio's flat exports put the task's number over any `id` of the user's.
+_OF_LABEL_STUDIO = {"annotation_id", "lead_time"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,12 @@ class Table:
     """Text columns, and `ROW`."""
     source: str
     row_word: str = "row"
+    tool: str | None = None
+    """The tool whose export this is."""
+    numbered: bool = False
+    """Its ids are a tool's own count, which means nothing in another file."""
+    notes: tuple[str, ...] = ()
+    """What was left out in reading it."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame.columns
@@ -87,8 +100,11 @@ class Table:
 
 def read_table(source: TableSource, options: TableOptions, noun: str) -> Table:
     """`noun` names a table that has no file name, such as `cases`."""
+    if isinstance(source, Table):
+        return source
+    options = options.for_table(noun)
     if isinstance(source, str | PathLike):
-        table = _from_file(Path(source), _KNOWN.union(options.columns.values()))
+        table = _from_file(Path(source), options)
     else:
         table = Table(_from_memory(source, noun), noun)
     if table.columns:
@@ -96,7 +112,10 @@ def read_table(source: TableSource, options: TableOptions, noun: str) -> Table:
         table = table.using(table.frame.filter(pl.any_horizontal(cells)))
     if not table.columns or table.frame.is_empty():
         raise InputError(f"{table.source}: holds no {noun}")
-    return filtered(_renamed(table, options), options)
+    table = table.using(with_nested(table.frame, [*options.columns.values(), *options.where]))
+    numbered = (table.numbered or {*table.columns} >= _OF_LABEL_STUDIO) and options.columns.get("id", "") not in table
+    table = filtered(_renamed(replace(table, numbered=numbered), options), options)
+    return table.using(identified(table.frame)) if table.tool and "id" in table else table
 
 
 def _literal(name: str) -> str:
@@ -104,17 +123,25 @@ def _literal(name: str) -> str:
     return f"^{pl.escape_regex(name)}$" if name == "*" or name.startswith("^") else name
 
 
-def _from_file(path: Path, known: frozenset[str]) -> Table:
-    source = str(path)
+def _from_file(path: Path, options: TableOptions) -> Table:
+    source, known = str(path), _KNOWN.union(options.columns.values())
     match file_type(path):
         case ".csv" | ".tsv" | ".txt":
             return Table(read_delimited(path, known), source)
         case ".xlsx" | ".xlsm" | ".xls" | ".ods":
             return Table(read_workbook(path, known), source)
         case ".jsonl" | ".ndjson":
-            return Table(read_json_lines(path), source, "line")
+            text = read_text(path)
+            return _exported_lines(text, source, options) or Table(from_json_lines(text, source), source, "line")
         case ".json":
-            return Table(from_document(load_json(read_text(path) or "[]", source), source), source, "record")
+            document = load_json(read_text(path) or "[]", source)
+            return _exported(document, source, options) or Table(from_document(document, source), source, "record")
+        case ".eval":
+            from trueup.read.tools.inspect_archive import unpacked
+
+            if log := _exported(unpacked(read_bytes(path), source), source, options):
+                return log
+            raise InputError(f"{path}: not an Inspect log")
         case ".yaml" | ".yml":
             return Table(from_document(load_yaml(read_text(path), source), source), source, "record")
         case ".parquet":
@@ -122,8 +149,28 @@ def _from_file(path: Path, known: frozenset[str]) -> Table:
                 return Table(_from_memory(pl.read_parquet(io.BytesIO(read_bytes(path))), source), source)
             except pl.exceptions.PolarsError as error:
                 raise InputError(f"{path}: not a Parquet file: {str(error).splitlines()[0]}") from None
-    read_bytes(path)  # A wrong path is the likelier cause.
+    # DeepEval's runs and downloaded batches may have no ending.
+    if read_bytes(path).lstrip().startswith(b"{"):
+        text = read_text(path)
+        document = [record for _, record in json_lines(text, source)] if "}\n{" in text else load_json(text, source)
+        if export := _exported(document, source, options):
+            return export
     raise InputError(f"{path}: a table's name must end in .csv, .tsv, .json, .jsonl, .yaml, .parquet or .xlsx")
+
+
+def _exported(document: Any, source: str, options: TableOptions) -> Table | None:
+    if not (tool := tool_of(document)):
+        return None
+    export = read_export(tool, document, source, options)
+    frame = from_records(export.rows, f"{source}, {export.row_word}")
+    return Table(frame, source, export.row_word, export.tool, export.numbered, tuple(export.notes))
+
+
+def _exported_lines(text: str, source: str, options: TableOptions) -> Table | None:
+    """An ordinary table costs only its first line."""
+    if not tool_of([record for _, record in islice(json_lines(text, source), 1)]):
+        return None
+    return _exported([record for _, record in json_lines(text, source)], source, options)
 
 
 def _from_memory(source: Any, noun: str) -> pl.DataFrame:
@@ -151,7 +198,7 @@ def filtered(table: Table, options: TableOptions) -> Table:
     for name, values in options.where.items():
         if (column := name if name in table else ours.get(name, name)) not in table:
             continue
-        options.applied.add(("--where", name))
+        options.note_filter(name)
         fold = str.strip if column == "id" else folded
         wanted, present = set(map(fold, values)), table.spellings(column)
         keep = table.frame[column].fill_null("").is_in([text for text in (*present, "") if fold(text) in wanted])

@@ -23,13 +23,14 @@ _AGENTS_OUTCOMES = "An agent's outcomes are not ground truth: these count once a
 def import_attempts(
     source: TableSource,
     *,
+    labels: TableSource | None = None,
     stage: str | None = None,
     author: str | None = None,
     columns: ColumnMap | None = None,
     where: RowFilter | None = None,
 ) -> AttemptsReport:
     """Importing again changes nothing, except that a new outcome settles a known attempt."""
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(columns, where, labels)) as project:
         project.require(Action.SUBMIT)
         return _record(project, read_attempts(source, project.options, stage, author))
 

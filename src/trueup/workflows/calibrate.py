@@ -12,10 +12,11 @@ from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.catalogue import catalogue_cases, is_catalogue, with_catalogue
-from trueup.read.rubric import RubricSource
+from trueup.read.labels import labelled
+from trueup.read.rubric import RubricSource, read_rubric
 from trueup.read.table import Table, TableSource
 from trueup.read.verdict_files import read_verdicts
-from trueup.workflows.arms import line_up_arms, several
+from trueup.workflows.arms import Lineup, line_up_arms, several
 from trueup.workflows.calibrate_live import Sampling, calibrate_live, cost_of
 from trueup.workflows.calibrate_recorded import calibrate_recorded
 from trueup.workflows.grading import Matching
@@ -29,6 +30,7 @@ def calibrate(
     judge: JudgeSource | Sequence[JudgeSource] | None = None,
     *,
     verdicts: TableSource | Sequence[str | PathLike[str]] | None = None,
+    labels: TableSource | None = None,
     known_issues: str | PathLike[str] | None = None,
     matcher: JudgeSource | None = None,
     overrule: Mapping[str, bool] | None = None,
@@ -47,12 +49,13 @@ def calibrate(
     """Measure each judge and rubric against the labels, known issues and controls of `cases`.
 
     Without `judge`, recorded verdicts are measured: `verdicts`, or those that stand beside the cases. Failing
-    that, the judge is the one in `trueup.toml`. Raises `InputError` for bad input.
+    that, the judge is the one in `trueup.toml`. `labels` is a table of labels to join to the cases.
+    Raises `InputError` for bad input.
     """
     sampling, limits = Sampling(trials, full, seed, fresh), Limits(budget, concurrency, confirm, on_progress)
     if judge and verdicts is not None:
         raise InputError("give a judge or recorded verdicts, not both")
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(columns, where, labels)) as project:
         read = _read(project, cases, known_issues, with_work=verdicts is None)
         ids = read.cases.frame["id"]
         recorded = read.verdicts if verdicts is None else read_verdicts(verdicts, project.options, ids)
@@ -61,9 +64,7 @@ def calibrate(
             return calibrate_recorded(
                 project, read.cases, recorded, several(rubric), author, limits, matching, read.notes
             )
-        lineup = line_up_arms(
-            project, _anchored(project, read.cases, several(rubric)), several(rubric), several(judge), author
-        )
+        lineup = _line_up(project, read.cases, several(rubric), several(judge), author)
         return calibrate_live(project, lineup, sampling, limits, matching, read.notes)
 
 
@@ -72,6 +73,7 @@ def estimate(
     rubric: RubricSource | Sequence[RubricSource] | None = None,
     judge: JudgeSource | Sequence[JudgeSource] | None = None,
     *,
+    labels: TableSource | None = None,
     known_issues: str | PathLike[str] | None = None,
     trials: int | None = None,
     full: bool = False,
@@ -80,11 +82,11 @@ def estimate(
     where: RowFilter | None = None,
 ) -> CostReport:
     """What `calibrate` would cost with the same arguments. It makes no call and needs no key."""
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(columns, where, labels)) as project:
         read = _read(project, cases, known_issues, with_work=True)
         if read.verdicts and not judge:
             return CostReport()
-        lineup = line_up_arms(project, _anchored(project, read.cases, several(rubric)), several(rubric), several(judge))
+        lineup = _line_up(project, read.cases, several(rubric), several(judge))
         return cost_of(project, lineup, Sampling(trials, full, fresh=fresh))
 
 
@@ -93,13 +95,23 @@ def _read(project: Project, cases: TableSource, catalogue: str | PathLike[str] |
         read = CaseFile(catalogue_cases(Path(cases), project.options, with_work), None)
     else:
         read = read_cases(cases, project.options)
+    read = labelled(read, project.options)
     if catalogue is None:
         return read
     table, notes = with_catalogue(read.cases, Path(catalogue))
     return CaseFile(table, read.verdicts, [*read.notes, *notes])
 
 
-def _anchored(project: Project, cases: Table, rubrics: Sequence[RubricSource]) -> Table:
+def _line_up(
+    project: Project,
+    cases: Table,
+    given: Sequence[RubricSource],
+    judges: Sequence[JudgeSource],
+    author: str | None = None,
+) -> Lineup:
     """Every revision of a rubric judges the frozen copies in its anchors again."""
-    root = project.settings.root
-    return with_frozen(cases, [held for rubric in project.rubrics(rubrics) for held in anchors_of(root, rubric)])
+    rubrics = [read_rubric(source) for source in given]
+    stages = cases.names("stage").unique(maintain_order=True)
+    used = {its.version: its for stage in stages for its in project.rubrics(rubrics, stage)}
+    held = [anchor for its in used.values() for anchor in anchors_of(project.settings.root, its)]
+    return line_up_arms(project, with_frozen(cases, held), rubrics, judges, author)

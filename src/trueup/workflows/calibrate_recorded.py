@@ -30,6 +30,7 @@ from trueup.workflows.arms import fitted, scale_of
 from trueup.workflows.grading import Graded, Matching, add_other_models, conclude_grading, match_issues
 from trueup.workflows.project import Project
 from trueup.workflows.recorded_criteria import with_overall
+from trueup.workflows.recorded_replies import with_replies_read
 from trueup.workflows.run import Limits, Run
 
 
@@ -50,6 +51,7 @@ def calibrate_recorded(
     meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
     rubric = meaning[0] if meaning else None
     scale = scale_of(meaning, cases, verdicts)
+    verdicts = with_replies_read(verdicts, scale, rubric)
     corpus = freeze(cases, scale, author)
     recorded = read_recorded(verdicts, corpus.frame["id"], scale, _threshold(rubric, verdicts))
     grading = scale.kind != "pairwise" and grades_a_rubric(corpus)
@@ -65,7 +67,7 @@ def calibrate_recorded(
         corpus=store_corpus(project.ledger, corpus),
         unmatched_verdicts=len(recorded.unmatched),
         results=list(measured.values()),
-        notes=list(notes),
+        notes=list(dict.fromkeys([*notes, *verdicts.notes])),
     )
     if len(recorded.unmatched):
         examples = listed(map(shown, recorded.unmatched.unique(maintain_order=True).head(3)))

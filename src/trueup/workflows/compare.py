@@ -12,8 +12,10 @@ from trueup.judging.reply_field import is_path
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.fixture_folders import fixture_folders, read_fixture_folders
 from trueup.read.iterations import NEW_ARM, OLD_ARM, read_iterations, trial_folders
+from trueup.read.labels import labelled
 from trueup.read.rubric import RubricSource
 from trueup.read.table import Table, TableSource, read_table
+from trueup.read.two_runs import two_runs
 from trueup.workflows.arms import several
 from trueup.workflows.compare_live import Asking, compare_live
 from trueup.workflows.compare_recorded import compare_recorded
@@ -27,6 +29,7 @@ def compare(
     judge: JudgeSource | None = None,
     *,
     verdicts: TableSource | None = None,
+    labels: TableSource | None = None,
     old: str | None = None,
     new: str | None = None,
     field: str | None = None,
@@ -42,7 +45,9 @@ def compare(
     """Compare two versions of a rubric on `cases`, a table or a folder of fixtures.
 
     `rubric` is the old version and then the new, which `judge` is asked with. Or `verdicts`, a table or a folder of
-    iterations, holds trials of the variants `old` and `new`. Raises `InputError` for bad input.
+    iterations, holds trials of the variants `old` and `new`. Without it, those may be two files of verdicts.
+    `labels` is a table of labels to join to the cases.
+    Raises `InputError` for bad input.
     """
     rubrics, limits = several(rubric), Limits(budget, concurrency, confirm, on_progress)
     folder = _folder(cases)
@@ -53,7 +58,7 @@ def compare(
     recorded = verdicts is not None or old is not None or new is not None
     if recorded and judge:
         raise InputError("give a judge with two rubrics, or recorded verdicts with --old and --new, not both")
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(columns, where, labels)) as project:
         if not recorded:
             if cases is None or len(rubrics) != 2:
                 raise InputError(
@@ -66,17 +71,23 @@ def compare(
             return compare_live(project, read.cases, rubrics, asking, limits, read.notes)
         if _folder(verdicts):
             old, new = old or OLD_ARM, new or NEW_ARM
-        known, table, notes = _recording(cases, verdicts, field, project.options)
+        known, table, notes = _recording(cases, verdicts, (old, new), field, project.options)
         return compare_recorded(project, known, table, (old, new), rubrics, field, notes)
 
 
 def _recording(
-    cases: TableSource | None, verdicts: TableSource | None, field: str | None, options: TableOptions
+    cases: TableSource | None,
+    verdicts: TableSource | None,
+    names: tuple[str | None, str | None],
+    field: str | None,
+    options: TableOptions,
 ) -> tuple[Table | None, Table, list[str]]:
     """The cases, where any are described, the trials, and notes on how they were read."""
     folder = _folder(verdicts)
     if cases is None and folder:
         cases = next((home for home in (folder, folder.resolve().parent) if _holds_fixtures(home)), None)
+    elif cases is None and verdicts is None:
+        cases = two_runs(*names, options)
     elif cases is None and not field:
         cases, verdicts = verdicts, None  # Roles and labels may stand beside the verdicts.
     read = None if cases is None else _cases(cases, options, needs_work=False)
@@ -92,14 +103,17 @@ def _recording(
         table = read_table(verdicts, options, "verdicts")
     elif read and read.verdicts:
         table = read.verdicts
+    elif runs := two_runs(*names, options):
+        table = runs
     else:
         raise read.cases.missing("verdict") if read else InputError("--old and --new need --verdicts FILE")
-    return read.cases if read else None, table, notes
+    return read.cases if read else None, table, list(dict.fromkeys([*notes, *table.notes]))
 
 
 def _cases(source: TableSource, options: TableOptions, needs_work: bool) -> CaseFile:
     folder = _folder(source)
-    return read_fixture_folders(folder, options, needs_work) if folder else read_cases(source, options)
+    read = read_fixture_folders(folder, options, needs_work) if folder else read_cases(source, options)
+    return labelled(read, options)
 
 
 def _holds_fixtures(workspace: Path) -> bool:

@@ -22,6 +22,7 @@ from trueup.read.verdicts import keyed, read_recorded
 from trueup.workflows.arms import fitted, scale_of
 from trueup.workflows.compare_common import concluded, field_scale, fields_of
 from trueup.workflows.project import Project
+from trueup.workflows.recorded_replies import with_replies_read
 from trueup.workflows.run import Limits, Run
 
 
@@ -40,6 +41,8 @@ def compare_recorded(
     cases = cases or verdicts.using(verdicts.frame.select("id", ROW).unique("id", keep="first", maintain_order=True))
     fixtures = fixtures_in(cases)
     meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
+    if verdicts.tool and not field:
+        verdicts = with_replies_read(verdicts, scale_of(meaning, cases, verdicts), meaning[0] if meaning else None)
     if field or ("reply" in verdicts and not {"verdict", "score"} & {*verdicts.columns}):
         verdicts, scale, threshold = _with_classes(verdicts, fixtures, field), field_scale(meaning, cases), None
         # Whatever the field held is a class, on the labels' scale or not.

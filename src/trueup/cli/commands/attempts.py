@@ -16,6 +16,7 @@ _OUTCOME = "accepted or reworked."
 def import_file(
     file: Annotated[Path, typer.Argument(help="A table of cases with a stage, a time and an outcome.")],
     stage: Annotated[str | None, typer.Option(metavar="NAME", help="The stage of rows that name none.")] = None,
+    labels: options.Labels = None,
     author: options.Author = None,
     columns: options.Columns = None,
     where: options.Where = None,
@@ -25,7 +26,12 @@ def import_file(
     """Record the attempts in a file. Doing it twice changes nothing."""
     deliver(
         lambda _: trueup.import_attempts(
-            file, stage=stage, author=author, columns=options.column_map(columns), where=options.row_filter(where)
+            file,
+            labels=labels,
+            stage=stage,
+            author=author,
+            columns=options.column_map(columns),
+            where=options.row_filter(where),
         ),
         format,
         as_json,

@@ -23,6 +23,7 @@ def command(
             metavar="FILE", help="In place of a judge: a table of verdicts, or verdict YAML files or folders."
         ),
     ] = None,
+    labels: options.Labels = None,
     corpus: Annotated[
         str | None, typer.Option(metavar="ID", help="Score a captured corpus, in place of CASES.")
     ] = None,
@@ -54,8 +55,10 @@ def command(
     def job(watcher: Watcher) -> "Report":
         named, kept = options.column_map(columns), options.row_filter(where)
         if corpus is not None:
-            if any(its is not None for its in (cases, verdicts or None, trials, known_issues, matcher, author)):
-                raise InputError("--corpus scores a frozen corpus once, as it is: give no cases, verdicts or trials")
+            if any(its is not None for its in (cases, verdicts or None, labels, trials, known_issues, matcher, author)):
+                raise InputError(
+                    "--corpus scores a frozen corpus once, as it is: give no cases, labels, verdicts or trials"
+                )
             return trueup.score_corpus(
                 corpus,
                 rubric,
@@ -78,6 +81,7 @@ def command(
                 cases,
                 rubric,
                 judge,
+                labels=labels,
                 known_issues=known_issues,
                 trials=trials,
                 full=full,
@@ -90,6 +94,7 @@ def command(
             rubric,
             judge,
             verdicts=verdicts or None,
+            labels=labels,
             known_issues=known_issues,
             matcher=matcher,
             overrule=dict(map(_ruling, overrule or ())),

@@ -26,8 +26,13 @@ def command(
     verdicts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Recorded trials: a table, or a folder of iterations.")
     ] = None,
-    old: Annotated[str | None, typer.Option(metavar="VARIANT", help="The recorded baseline.")] = None,
-    new: Annotated[str | None, typer.Option(metavar="VARIANT", help="The recorded change.")] = None,
+    labels: options.Labels = None,
+    old: Annotated[
+        str | None, typer.Option(metavar="VARIANT", help="The recorded baseline, or a file of its verdicts.")
+    ] = None,
+    new: Annotated[
+        str | None, typer.Option(metavar="VARIANT", help="The recorded change, or a file of its verdicts.")
+    ] = None,
     field: Annotated[
         str | None, typer.Option(metavar="PATH", help="Where the class stands in the judge's own JSON.")
     ] = None,
@@ -52,6 +57,7 @@ def command(
             rubric,
             judge[0] if judge else None,
             verdicts=verdicts,
+            labels=labels,
             old=old,
             new=new,
             field=field,
