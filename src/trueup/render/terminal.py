@@ -15,6 +15,7 @@ from trueup.render.document import (
     Heading,
     PlainBlock,
     Table,
+    Verbatim,
     Words,
     printable,
     without_pictures,
