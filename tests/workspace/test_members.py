@@ -214,3 +214,13 @@ def test_stricter_bars_need_no_approval_and_then_hold(team, monkeypatch):
     start_project()
     with pytest.raises(trueup.NotAllowedError, match=r"kappa goes from 0\.8"):
         trueup.repeat()
+
+
+def test_undoing_an_approved_stricter_bar_in_the_file_does_not_arm_again():
+    arm()
+    start_project("[stages.default]\ncritical = true")
+    trueup.approve_bars()
+    start_project()
+    assert not trueup.status().pairs[0].armed
+    trueup.approve_bars()
+    assert trueup.status().pairs[0].armed

@@ -182,6 +182,7 @@ def test_too_few_labels_give_no_figure(cli):
         ("work.csv --labelled labels.csv --judge paid", "labels.csv, row 3: label 'fial'"),
         ("work.csv --labelled other.csv --verdicts verdicts.csv", "their own case 'a'"),
         ("verdicts.csv --labelled far.csv", "far.csv: it holds no verdicts"),
+        ("verdicts.csv --labelled stray.csv", "stray.csv, row 3: the id 'z' is not among"),
         ("stars.csv", "needs pass and fail"),
     ],
 )
@@ -193,6 +194,7 @@ def test_bad_input_costs_nothing(cli, arguments, cause):
         "labels": "id,label\na,pass\nb,fial",
         "other": "id,output,label\na,z,pass",
         "far": "id,label\nz,pass",
+        "stray": "id,label\na,pass\nz,pass",
         "stars": "id,label,score\na,3,4\nb,5,5",
     }
     for name, text in files.items():

@@ -121,10 +121,7 @@ def test_twenty_processes_gating_at_once_lose_no_record_and_do_not_overspend():
     trueup.set_monthly_limit(trueup.spend().total.usd + 0.125)
     for n in range(20):
         Path(f"{n}.txt").write_text(f"good answer {n}")
-    processes = [
-        subprocess.Popen([*TRUEUP, "gate", f"{n}.txt", "--json"], stdout=subprocess.PIPE)
-        for n in range(20)
-    ]
+    processes = [subprocess.Popen([*TRUEUP, "gate", f"{n}.txt", "--json"], stdout=subprocess.PIPE) for n in range(20)]
     outputs = [process.communicate()[0] for process in processes]
     assert sorted(process.returncode for process in processes) == [0] * 12 + [4] * 8
     assert len(calls()) == 12

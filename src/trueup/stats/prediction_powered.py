@@ -49,8 +49,9 @@ def reliance(labels: Floats, labelled: Sample, population: Sample, nested: bool 
 def corrected_mean(labels: Floats, labelled: Sample, population: Sample, lean: float) -> Estimate:
     """The population's mean prediction, plus the mean error of the predictions on the labelled rows."""
     # Moved to between 0 and 1, errors get the bounds of a proportion, which hold also when none was seen.
-    errors = Sample((labels - lean * labelled.values + lean) / (1 + lean), labelled.design)
-    moved = combination([(lean, population.mean), (1 + lean, errors.mean)])
+    errors = proportion((labels - lean * labelled.values + lean) / (1 + lean), labelled.design, 1 / (1 + lean))
+    assert errors
+    moved = combination([(lean, population.mean), (1 + lean, errors)])
 
     def bounds(alpha: float, growth: float) -> tuple[float, float]:
         low, high = moved.bounds(alpha, growth)

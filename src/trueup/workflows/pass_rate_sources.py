@@ -20,7 +20,12 @@ def is_part(labelled: CaseFile, work: CaseFile) -> bool:
     if "label" not in given:
         raise given.missing("label")
     same = ["id", *(name for name in SHOWN if name in given and name in work.cases)]
-    return not labelled.verdicts and given.frame.join(work.cases.frame, same, "anti", nulls_equal=True).is_empty()
+    if labelled.verdicts:
+        return False
+    others = given.frame.join(work.cases.frame, same, "anti", nulls_equal=True, maintain_order="left")
+    if 0 < others.height < given.frame.height and not any(name in given for name in SHOWN):
+        raise given.fault(others[ROW][0], f"the id {shown(others['id'][0])} is not among the work's")
+    return others.is_empty()
 
 
 def with_labels(work: CaseFile, labelled: CaseFile) -> list[CaseFile]:
