@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.scripted_server import ScriptedServer, user_text
 
 import trueup
 from trueup.checks.scores import Artifact, Scored
@@ -260,3 +261,21 @@ def test_correlations_equal_the_reference(data, criterion):
     for reading, start in (("score", ""), ("argmax", "argmax_"), ("expected", "expected_")):
         for name in ("rmse", "pearson", "spearman", "kendall"):
             assert report.results[0].figures[start + name] == pytest.approx(expected[reading][name], abs=6e-5)
+
+
+def test_a_chat_judge_scores_by_schema_and_serves_as_the_matcher():
+    def script(_, body):
+        asked = body["response_format"]["json_schema"]["schema"]["properties"]
+        if "facts" not in asked:
+            return json.dumps({"verdict": "pass" if "Opens at nine" in user_text(body) else "fail"})
+        findings = [{"quote": quote, "message": "Untrue.", "error": "other"} for quote in ("Free", "Opens at nine")]
+        return json.dumps({"facts": {"findings": findings, "reason": "r", "score": 6.5}})
+
+    Path("rubric.md").write_text(RUBRIC)
+    case = {"id": "c", "output": "Free entry. Opens at nine.", "known_issues": "The hour is wrong"}
+    with ScriptedServer(script) as server:
+        Path("trueup.toml").write_text(f'[judges.j]\nspec = "openai:m"\nbase_url = "{server.openai_url}"')
+        report = trueup.calibrate([case], "rubric.md", "j", trials=1)
+    (match,) = report.results[0].grading.issues
+    assert (match.detected, match.by, report.spend.calls) == (True, "matcher", 3)
+    assert "Opens at nine" in match.evidence

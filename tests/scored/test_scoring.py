@@ -148,6 +148,13 @@ def test_entries_are_judged_apart_or_shuffled(output):
     assert [mixed["output"].count(word) for word in ("ok", "bad")] == [2, 2]
 
 
+def test_missing_one_question_in_two_entries_is_the_same_error_twice():
+    rubric = {"criteria": ["Good?"], "by_entry": True, "guards": [{"same_error": 2, "cap": 3}]}
+    chances = iter([0.1, 0.2, 0.9, 0.9])
+    judgment, _ = judged(rubric, lambda _: {"yes": next(chances)}, "question", output='["a", "b", "c", "d"]')
+    assert (judgment.detail["before_caps"], judgment.score) == (5, 3)
+
+
 @pytest.mark.parametrize("name", ["r.md", "r.yaml", "r.json"])
 def test_a_rubric_reads_back_from_its_text(name):
     examples = [{"output": "null", "verdict": "fail", "reason": "a: b\n---\n c "}]

@@ -28,7 +28,9 @@ def detection(matches: Sequence[IssueMatch], alarms: Estimate | None, bar: Bar) 
     unread = sum(its.detected is None for its in matches)
     if found.value < bar.target - TOLERANCE:
         if found.value + unread / len(hits) >= bar.target - TOLERANCE:
-            step = f"{unread:,} of the issues are only described in prose: name a judge to match them, with --matcher"
+            step = (
+                f"name a judge with --matcher, to match what is only described in prose ({unread:,} of {len(hits):,})"
+            )
             return Check(state="unmeasured", n=len(hits), bar=bar.target, next=step)
         return measured("fail", found, bar, "give each missed kind of issue a criterion or a deduction")
     if alarms and alarms.value > _MOST_ALARMS:

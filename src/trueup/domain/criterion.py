@@ -12,16 +12,6 @@ TOP = 10.0
 """Whatever scale a criterion is asked on, its score runs from 0 to this."""
 
 SEVERITIES = ("info", "warn", "blocker")
-FITNESS_AXES = (
-    "input_validation",
-    "capture_fidelity",
-    "persistence",
-    "enforcement",
-    "language_conformance",
-    "real_world_viability",
-    "adversarial_coverage",
-    "reader_usefulness",
-)
 _TESTS = ("contains", "not_contains", "pattern", "not_pattern", "valid_json", "in_context", "holds_reference", "python")
 
 

@@ -43,7 +43,8 @@ def answer_of(
         low, high = criterion.scale
         return Answer(TOP * (float(said.verdict) - low) / (high - low), reason=said.reason, findings=findings)
     if criterion and said.verdict == FAIL and not any(finding.supported for finding in findings):
-        findings = (*findings, finding_for(criterion, said.reason or "not met"))
+        missed = finding_for(criterion, said.reason or "")
+        findings = (*findings, replace(missed, error=missed.error or "not met"))
     score = TOP * (chance if criterion and criterion.soft and chance is not None else said.verdict == PASS)
     return Answer(score, said.verdict, chance, said.reason, findings=findings)
 

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, field_validator
 
 from trueup.domain.criterion import Points
 from trueup.domain.errors import InputError
@@ -18,6 +18,7 @@ from trueup.read.catalogue import case_named
 from trueup.read.documents import load_yaml
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.text import file_type, read_text
+from trueup.read.times import moment
 
 _YAML = (".yaml", ".yml")
 _TIERS = {"partial": WARN, "incomplete": ""}
@@ -46,6 +47,11 @@ class _Run(_Lenient):
     dimensions: dict[str, _Dimension | Points | None] = Field(default_factory=dict)
     auto_surfaced: list[dict[str, Any] | str] | None = None
 
+    @field_validator("ran_at")
+    @classmethod
+    def _sortable(cls, ran_at: str) -> str:
+        return moment(ran_at)
+
 
 def read_verdicts(
     source: TableSource | Sequence[str | PathLike[str]], options: TableOptions, ids: Iterable[str]
@@ -69,7 +75,8 @@ def read_verdicts(
 
 
 def _runs_in(file: Path) -> list[_Run]:
-    document = load_yaml(read_text(file), str(file)) if file_type(file) in _YAML else None
+    text = read_text(file) if file_type(file) in _YAML else ""
+    document = load_yaml(text, str(file)) if "overall_score" in text else None
     listed = document if isinstance(document, list) else [document]
     return [_Run.checked(its, str(file)) for its in listed if isinstance(its, dict) and "overall_score" in its]
 
@@ -78,7 +85,7 @@ def _records(runs: Sequence[_Run], ids: Sequence[str]) -> list[dict[str, Any]]:
     records: list[dict[str, Any]] = []
     trials: Counter[tuple[str | None, ...]] = Counter()
     several_modes = len({run.mode for run in runs}) > 1
-    for run in sorted(runs, key=lambda run: run.ran_at.replace(" ", "T")):
+    for run in sorted(runs, key=lambda run: run.ran_at):
         key = {
             "id": case_named([run.capture_path, run.target], ids) or run.capture_path or run.target,
             "judge": run.judge or run.model,

@@ -15,8 +15,8 @@ from trueup.ledger.rubric_status import last_word
 from trueup.ledger.schema import judging as schema
 from trueup.read.rubric import parse_rubric, read_rubric
 from trueup.read.runs_file import runs_file
+from trueup.read.saving import save_text
 from trueup.read.text import read_text
-from trueup.workflows import revisions
 from trueup.workflows.project import Project
 
 _MEASURING = ("calibration", "scoring", "repeat")
@@ -47,7 +47,7 @@ def history(rubric: str | PathLike[str], *, write: bool = True) -> History:
             report.notes.append("Give the rubric's file, not its name, to learn its present status.")
         if write:
             file = (path.parent if path else Path()) / f"{Path(name).name}-runs.md"
-            revisions.apply(file, runs_file(report, read_text(file) if file.exists() else ""))
+            save_text(file, runs_file(report, read_text(file) if file.exists() else ""))
             report.file = str(file)
         return report
 
