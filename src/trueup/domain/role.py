@@ -3,6 +3,7 @@
 from trueup.domain.criterion import slug
 
 NEGATIVE_CONTROL, EXPERT_REFERENCE, PLANTED = "negative_control", "expert_reference", "planted"
+HOLDOUT = "holdout"
 
 _ROLES = {
     **dict.fromkeys((NEGATIVE_CONTROL, "control"), NEGATIVE_CONTROL),
@@ -14,3 +15,12 @@ _ROLES = {
 def role_of(text: str | None) -> str | None:
     """None for any other role: the column may also hold those of a comparison, or a team's own."""
     return _ROLES.get(slug(text or ""))
+
+
+def is_holdout(text: str | None) -> bool:
+    """A case that is kept apart from tuning. It is real work, so `role_of` gives it no role."""
+    return slug(text or "").replace("_", "") == HOLDOUT
+
+
+def is_holdout(role: str | None) -> bool:
+    return slug(role or "").replace("_", "") == "holdout"

@@ -1,0 +1,72 @@
+"""How well the people who labelled agree with each other: no judge can be expected to do better."""
+
+import re
+from itertools import permutations
+
+import numpy as np
+import polars as pl
+
+from trueup.checks.truth import Truth
+from trueup.domain.case import structured
+from trueup.domain.errors import InputError, shown
+from trueup.domain.reports.labellers import Labellers
+from trueup.domain.scale import UNDECIDED, folded
+from trueup.stats.design import Design
+from trueup.stats.kappa import kappa
+
+COLUMN = "human_labels"
+
+_MOST_A_CASE = 5
+_BETWEEN_LABELS = re.compile(r"[,;|\n]")
+
+
+def labeller_agreement(truth: Truth) -> Labellers | None:
+    """Fleiss' kappa, which is Cohen's over every ordered pair of a case's labels. None where no case has two.
+
+    Every case gives equally many of its first labels. A third opinion that was asked only to break a tie would
+    otherwise count as agreement.
+    """
+    cells = truth.corpus.column(COLUMN)
+    given = {cell: _labels(cell, truth) for cell in cells.drop_nulls().unique(maintain_order=True)}
+    if not (several := {cell: labels for cell, labels in given.items() if len(labels) > 1}):
+        return None
+    each = min(_MOST_A_CASE, *map(len, several.values()))
+    spelling = cells.replace_strict(list(several), range(len(several)), default=None, return_dtype=pl.Int64)
+    case = spelling.is_not_null().arg_true().to_numpy()
+    labels = pl.Series([label for its in several.values() for label in its[:each]])
+    coding = Truth.of(truth.corpus, truth.scale, labels.unique())
+    codes = coding.codes(labels).reshape(-1, each)[spelling.drop_nulls().to_numpy()]
+
+    first, second = (codes[:, side].ravel() for side in np.array(list(permutations(range(each), 2))).T)
+    rows = np.repeat(case, each * (each - 1))
+    design = truth.design[rows]
+    design = Design(design.weight, rows) if design.cluster is None else design
+    estimate = kappa(first, second, coding.distance, design)
+    low, high = estimate.bounds() if estimate else (None, None)
+    return Labellers(
+        cases=len(case),
+        labels_a_case=each,
+        agreement=float(np.average(first == second, weights=design.weight)),
+        kappa=estimate.value if estimate else None,
+        low=low,
+        high=high,
+    )
+
+
+def _labels(cell: str, truth: Truth) -> list[str]:
+    """A list, an object from labeller to label, or labels with commas between them."""
+    held = structured(cell)
+    items = held.values() if isinstance(held, dict) else held if isinstance(held, list) else _split(cell)
+    texts = [str(item) for item in items if item is not None and folded(str(item)) not in UNDECIDED]
+    scale = truth.scale
+    for text in texts:
+        if scale.read(text) is None:
+            case = truth.corpus.frame.filter(pl.col(COLUMN) == cell)["id"][0]
+            raise InputError(f"the case {shown(case)}: {COLUMN} holds {shown(text)}, which is not {scale.describe()}")
+    return [label for text in texts if (label := scale.read(text))]
+
+
+def _split(cell: str) -> list[str]:
+    """A list that Python printed has quotation marks that JSON does not allow."""
+    items = (item.strip(" []'\"") for item in _BETWEEN_LABELS.split(cell))
+    return [item for item in items if item != "None"]

@@ -1,0 +1,17 @@
+"""The labellers' agreement, in a sentence."""
+
+from trueup.domain.reports.labellers import Labellers
+from trueup.render.numbers import counted, decimal, interval, percent
+
+
+def ceiling(labellers: Labellers | None) -> str | None:
+    if labellers is None:
+        return None
+    found = (
+        f"Labellers agree with each other {percent(labellers.agreement)} of the time, "
+        f"on {counted(labellers.cases, 'case')} with several labels."
+    )
+    if labellers.kappa is None:
+        return found
+    kappa = f"{decimal(labellers.kappa)} {interval(labellers.low, labellers.high)}"
+    return f"{found} Their kappa, {kappa}, is about the ceiling for any judge."

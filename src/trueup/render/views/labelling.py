@@ -1,0 +1,52 @@
+"""Whether to go on labelling, and where the labels are."""
+
+from collections.abc import Mapping
+
+from trueup.domain.reports.base import State
+from trueup.domain.reports.labelling import LabellingReport
+from trueup.render.checks import check_blocks
+from trueup.render.document import Command, Document, Heading, Words
+from trueup.render.labellers import ceiling
+from trueup.render.numbers import counted
+
+BADGES: Mapping[State, Words] = {
+    "pass": Words("SETTLED: AGREES", "good"),
+    "fail": Words("SETTLED: NOT READY", "bad"),
+    "unmeasured": Words("NOT SETTLED", "unsure"),
+}
+
+
+def view(report: LabellingReport) -> Document:
+    if report.labelling is None:
+        return []
+    size = f"{report.labelled:,} of {counted(report.cases, 'case')} labelled"
+    blocks: Document = [Heading(f"{report.about} · {size}", BADGES[report.state]), Words(advice(report))]
+    if report.checks:
+        blocks += check_blocks(report.checks)
+    blocks += [Words(line) for line in remarks(report)]
+    if report.out:
+        blocks.append(Words(f"Wrote {report.out}."))
+    if report.calibrate:
+        blocks.append(Command("Every check", report.calibrate))
+    return blocks
+
+
+def advice(report: LabellingReport) -> str:
+    if report.state == "pass":
+        return "You can stop: the judge passes the checks that need labels."
+    if report.state == "fail":
+        return "You can stop: this judge is not ready. The labels will also serve to improve it, or to try another."
+    if report.labelled == report.cases:
+        return "Every case is labelled, and that is not enough. Add cases, or raise --pool."
+    return "Keep labelling." if report.labelled else "Figures appear once there are enough labels of each outcome."
+
+
+def remarks(report: LabellingReport) -> list[str]:
+    lines = [ceiling(report.labellers)]
+    if report.deciding_bounds and report.alpha:
+        lines.append(f"Since it is looked at after every label, the decision takes {1 - report.alpha:.1%} bounds.")
+    if report.held_out:
+        lines.append(f"Held out for improve and arming: {counted(report.held_out, 'labelled case')}.")
+    if report.waiting:
+        lines.append(f"{counted(report.waiting, 'more answer')} will count once the cases drawn earlier have theirs.")
+    return [line for line in lines if line]

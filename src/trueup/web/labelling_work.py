@@ -1,0 +1,130 @@
+"""A case cut into the pieces that a page can show readably: turns, tool calls, files, diffs and prose."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from trueup.domain import transcript
+from trueup.domain.case import Case, structured
+from trueup.domain.errors import InputError
+from trueup.domain.rubric import Rubric
+
+_BEFORE_THE_CHAT = ("input", "context", "references")
+_OUTPUTS = {"output": "Output", "output_a": "A", "output_b": "B"}
+# As `transcript` writes a tool call, and as work given as files is joined.
+_CALL = re.compile(r"^\[calls ([^\s(]+)\((.*?)\)\]$", re.MULTILINE | re.DOTALL)
+_FILE = re.compile(r"^==> (.+) <==$", re.MULTILINE)
+_FENCED = re.compile(r"^```([\w+-]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+_HUNK = re.compile(r"^@@ -\d+(,\d+)? \+\d+(,\d+)? @@", re.MULTILINE)
+_LINE_KINDS = {"diff ": "file", "+++ ": "file", "--- ": "file", "@@": "hunk", "+": "added", "-": "removed"}
+
+
+@dataclass(frozen=True)
+class Piece:
+    kind: Literal["prose", "code", "diff", "call"]
+    text: str
+    title: str = ""
+
+    @property
+    def lines(self) -> list[tuple[str, str]]:
+        """Of a diff: each line's kind and text."""
+        return [
+            (next((kind for start, kind in _LINE_KINDS.items() if line.startswith(start)), "same"), line)
+            for line in self.text.split("\n")
+        ]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    kind: str
+    """`field`, `side`, or a turn's part: `user`, `assistant` or `aside`."""
+    pieces: list[Piece]
+    judged: bool = False
+
+
+def sections(case: Case, rubric: Rubric | None) -> list[Section]:
+    others = [name for name in case.fields if name not in (*_BEFORE_THE_CHAT, *_OUTPUTS, "messages")]
+    found = [
+        Section(name.replace("_", " ").capitalize(), "field", _field(name, text))
+        for name in (*_BEFORE_THE_CHAT, *others)
+        if (text := case.text(name))
+    ]
+    outputs = [
+        Section(title, "field" if name == "output" else "side", _pieces(text), judged=True)
+        for name, title in _OUTPUTS.items()
+        if (text := case.text(name)) is not None
+    ]
+    if messages := case.text("messages"):
+        whole = bool(rubric and rubric.conversation == "whole")
+        return found + _chat(messages, "none" if outputs else "all" if whole else "last") + outputs
+    return found + (outputs or [Section(_OUTPUTS["output"], "field", [], judged=True)])
+
+
+def _chat(messages: str, judged: Literal["none", "last", "all"]) -> list[Section]:
+    try:
+        turns = transcript.turns(structured(messages))
+    except InputError:
+        return [Section("Messages", "field", _pieces(messages))]
+    replies = [place for place, turn in enumerate(turns) if turn.role == "assistant"]
+    marked = {"none": [], "last": replies[-1:], "all": replies}[judged]
+    return [
+        Section(
+            turn.role.capitalize(),
+            turn.role if turn.role in ("user", "assistant") else "aside",
+            _with_calls(turn.text) if turn.role == "assistant" else _pieces(turn.text),
+            place in marked,
+        )
+        for place, turn in enumerate(turns)
+    ]
+
+
+def _field(name: str, text: str) -> list[Piece]:
+    held = structured(text)
+    if name == "references" and isinstance(held, list) and all(isinstance(item, str) for item in held):
+        return [Piece("prose", item) for item in held]
+    return _pieces(text)
+
+
+def _with_calls(text: str) -> list[Piece]:
+    before, named = _cut(_CALL, text)
+    return _pieces(before) + [
+        piece
+        for name, arguments, after in named
+        for piece in (Piece("call", _indented(arguments), name), *_pieces(after))
+    ]
+
+
+def _pieces(text: str) -> list[Piece]:
+    before, *files = _FILE.split(text)
+    if files:
+        return _pieces(before) + [_code(body, name) for name, body in zip(files[::2], files[1::2], strict=True)]
+    before, fenced = _cut(_FENCED, text)
+    if not isinstance(structured(text), str) or _HUNK.search(before):
+        return [_code(text)]
+    pieces = [Piece("prose", before.strip("\n"))]
+    for language, body, after in fenced:
+        pieces += _code(body, language), Piece("prose", after.strip("\n"))
+    return [piece for piece in pieces if piece.text.strip()]
+
+
+def _cut(pattern: re.Pattern[str], text: str) -> tuple[str, list[tuple[str, str, str]]]:
+    """What precedes the first match, then each match's two groups and what follows it."""
+    before, *rest = pattern.split(text)
+    return before, list(zip(rest[::3], rest[1::3], rest[2::3], strict=True))
+
+
+def _code(text: str, title: str = "") -> Piece:
+    text = text.strip("\n")
+    return (
+        Piece("diff", text, title) if title == "diff" or _HUNK.search(text) else Piece("code", _indented(text), title)
+    )
+
+
+def _indented(text: str) -> str:
+    """JSON on one line is spread out, unless that would change more than its spacing."""
+    if "\n" in text or not isinstance(held := structured(text), list | dict):
+        return text
+    spread = json.dumps(held, indent=2, ensure_ascii=False)
+    return spread if "".join(spread.split()) == "".join(text.split()) else text

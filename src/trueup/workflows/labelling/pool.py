@@ -1,0 +1,147 @@
+"""The cases that may be drawn for labelling, with the verdicts that guide the draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from trueup.checks.dissent import verdicts_and_dissent
+from trueup.checks.outcomes import Subject, line_up
+from trueup.checks.truth import Truth
+from trueup.domain.corpus import Corpus
+from trueup.domain.digest import digest_bytes
+from trueup.domain.errors import InputError, listed, shown
+from trueup.domain.judgment_table import KEY, completed
+from trueup.domain.labelling import Labelling
+from trueup.domain.role import HOLDOUT, is_holdout, role_of
+from trueup.domain.rubric import Rubric
+from trueup.domain.scale import Scale
+from trueup.ledger.database import Ledger
+from trueup.ledger.frames import store_corpus, store_frame
+from trueup.ledger.rubrics import store_rubric
+from trueup.read.cases import freeze, require_work
+from trueup.read.rubric import RubricSource
+from trueup.read.table import Table
+from trueup.read.verdict_details import with_implied_verdicts
+from trueup.read.verdicts import read_recorded
+from trueup.stats.design import Codes, Floats
+from trueup.stats.guided import draw
+from trueup.workflows.arms import fitted, scale_of, several
+from trueup.workflows.calibrate_recorded import _threshold as threshold_of
+from trueup.workflows.exposure import case_contents
+from trueup.workflows.project import Project
+from trueup.workflows.recorded_criteria import with_overall
+from trueup.workflows.recorded_replies import with_replies_read
+
+MOST_DRAWN = 5000
+"""More than a team labels. It keeps the page quick on a table of any size."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    corpus: Corpus
+    scale: Scale
+    rubric: Rubric | None
+    judgments: pl.DataFrame
+    on_trial: Subject
+    notes: Sequence[str] = ()
+
+    def drawn(self, ledger: Ledger, name: str, holdout: float, seed: int) -> Labelling:
+        """Fixes the order of labelling, and saves the cases in it."""
+        lined = line_up(self.corpus, self.scale, self.judgments)
+        own, frame = lined[self.on_trial], self.corpus.frame
+        order, draws = draw(*verdicts_and_dissent(lined, self.on_trial), _lots(frame["id"], f"draw {seed}"))
+        order = order[:MOST_DRAWN]
+        cases = _with_holdout(Corpus(frame[order]), own.truth, order, holdout)
+        first = own.rows.filter(own.first & np.isin(own.case, order)).select(*KEY, "verdict", "cause", "reason")
+        return Labelling(
+            name=name,
+            scale=self.scale,
+            judge=self.on_trial.judge,
+            variant=self.on_trial.rubric,
+            rubric_version=self.rubric.version if self.rubric else None,
+            corpus=store_corpus(ledger, cases),
+            judgments=store_frame(ledger, completed(first)),
+            strata=tuple(draws.stratum[:MOST_DRAWN].tolist()),
+            sizes=tuple(draws.sizes.tolist()),
+        )
+
+
+def real_work(cases: Table, notes: list[str]) -> Table:
+    """The cases of one stage, without those that were planted or are controls."""
+    if len(stages := cases.names("stage").unique(maintain_order=True)) > 1:
+        raise InputError(f"{cases.source}: label one stage at a time. Choose of {listed(stages)}: --where stage=NAME")
+    made = cases.converted("role", lambda text: role_of(text) is not None, pl.Boolean).fill_null(False)
+    if made.all():
+        raise InputError(f"{cases.source}: every case is planted or a control, so there is nothing to label")
+    if made.any():
+        notes.append(f"Left out {made.sum():,} cases that are planted or controls.")
+    return cases.using(cases.frame.filter(~made))
+
+
+def at_most(cases: Table, most: int, seed: int, notes: list[str]) -> Table:
+    """A random part of the cases. A larger one holds a smaller one, whose replies are paid for."""
+    if (total := cases.frame.height) <= most:
+        return cases
+    notes.append(f"The draw is from a random {most:,} of the {total:,} cases. --pool changes that.")
+    return cases.using(cases.frame[np.sort(np.argsort(_lots(cases.frame["id"], f"pool {seed}"))[:most])])
+
+
+def recorded_pool(
+    project: Project,
+    cases: Table,
+    verdicts: Table,
+    given: RubricSource | None,
+    judges: Sequence[object],
+    author: str | None,
+) -> Pool:
+    project.options.require_applied()
+    verdicts, stage = with_implied_verdicts(verdicts), cases.names("stage")[0]
+    rubrics = [fitted(rubric, cases) for rubric in project.rubrics(several(given), stage)]
+    rubric, scale = next(iter(rubrics), None), scale_of(rubrics, cases, verdicts)
+    verdicts = with_replies_read(verdicts, scale, rubric)
+    require_work(cases, rubric, scale)
+    corpus = freeze(cases, scale, author)
+    read = read_recorded(verdicts, corpus.frame["id"], scale, threshold_of(rubric, verdicts))
+    judgments = with_overall(read.judgments, verdicts.source, rubric, scale, False)
+    subject = _subject(judgments, stage, judges)
+    own = judgments.filter(pl.col("judge") == subject.judge, pl.col("variant").eq_missing(subject.rubric))
+    judged = Corpus(corpus.frame.filter(pl.col("id").is_in(own["id"].implode())))
+    unasked = len(corpus) - len(judged)
+    notes = [f"Left out {unasked:,} cases that {subject.judge} was not asked about."] if unasked else []
+    if rubric:
+        store_rubric(project.ledger, rubric)
+    return Pool(judged, scale, rubric, judgments, subject, notes)
+
+
+def _subject(judgments: pl.DataFrame, stage: str | None, judges: Sequence[object]) -> Subject:
+    """The judge named, else the first in the table, under the first of its rubrics."""
+    if len(judges) > 1:
+        raise InputError("with recorded verdicts, --judge names the one to measure. All the others guide the draw.")
+    present = judgments.filter(pl.col("criterion").is_null()).select("judge", "variant").unique(maintain_order=True)
+    for judge, variant in present.iter_rows():
+        if not judges or str(judges[0]).strip().casefold() == judge.casefold():
+            return Subject(stage, judge, variant)
+    if not judges:
+        raise InputError("the verdicts are of single criteria. Choose one with --where criterion=NAME")
+    known = listed(present["judge"].unique(maintain_order=True))
+    raise InputError(f"the verdicts hold none by {shown(judges[0])}. Their judges are: {known}")
+
+
+def _with_holdout(cases: Corpus, whole: Truth, rows: Codes, share: float) -> Corpus:
+    """By a case's group or text and no seed, so that it stays on its side in every labelling."""
+    reserved = np.array([is_holdout(role) for role in whole.corpus.column("role")])
+    held = reserved[rows]
+    if not reserved.any():
+        units = case_contents(cases)
+        if whole.design.cluster is not None:
+            units = cases.column("group").str.to_lowercase().fill_null(units)
+        held = _lots(units, HOLDOUT) < share
+    role = pl.when(pl.Series(held)).then(pl.lit(HOLDOUT)).otherwise(cases.column("role"))
+    return Corpus(cases.frame.with_columns(role=role))
+
+
+def _lots(keys: pl.Series, salt: str) -> Floats:
+    """Uniform from 0 to 1, and fixed by the key: a new draw then asks mostly for cases that are labelled already."""
+    return np.array([int(digest_bytes(f"{salt} {key}".encode())[:13], 16) / 16**13 for key in keys])

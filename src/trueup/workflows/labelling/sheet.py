@@ -1,0 +1,96 @@
+"""A labelling with the answers given so far, and the weighted sample that they make."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+from sqlalchemy import Connection
+
+from trueup.domain.case import SHOWN
+from trueup.domain.corpus import Corpus
+from trueup.domain.digest import digest
+from trueup.domain.errors import InputError, shown
+from trueup.domain.labelling import Answer, Labelling, prevailing
+from trueup.domain.scale import number_text
+from trueup.ledger import labels
+from trueup.ledger.database import Ledger
+from trueup.ledger.frames import load_corpus, load_frame
+from trueup.stats.design import Floats
+from trueup.stats.guided import Draws
+from trueup.workflows.project import Project
+
+THE_FILE = "the cases file"
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    id: str
+    labelling: Labelling
+    corpus: Corpus
+    judgments: pl.DataFrame
+    keys: list[str]
+    answers: list[list[Answer]]
+    """For each case, in the order of drawing."""
+
+    @classmethod
+    def of(cls, project: Project, key: str | None) -> Self:
+        """By default the one opened last."""
+        ledger = project.ledger_if_any
+        if ledger is None or (key := key or labels.latest(ledger)) is None:
+            raise InputError("nothing is being labelled here. Start with: trueup label CASES --judge SPEC")
+        sheet = cls._unanswered(ledger, key)
+        with ledger.reading() as connection:
+            return sheet.as_it_stands(connection)
+
+    @classmethod
+    def _unanswered(cls, ledger: Ledger, key: str) -> Self:
+        labelling = labels.load_labelling(ledger, key)
+        corpus = load_corpus(ledger, labelling.corpus)
+        # With its text in the key, a label cannot pass to other work that takes over the id.
+        keys = [digest(*cells) for cells in pl.DataFrame([corpus.column(name) for name in ("id", *SHOWN)]).iter_rows()]
+        return cls(key, labelling, corpus, load_frame(ledger, labelling.judgments), keys, [])
+
+    def as_it_stands(self, connection: Connection) -> Self:
+        """A label that the scale no longer allows is asked for again."""
+        standing, scale = labels.standing(connection, self.labelling.name), self.labelling.scale
+        answers = [[Answer(THE_FILE, label)] if label else [] for label in self.corpus.column("label")]
+        for its, key in zip(answers, self.keys, strict=True):
+            for answer in standing.get(key, {}).values():
+                label = answer.label and scale.read(answer.label)
+                if label or answer.label is None:
+                    its.append(replace(answer, label=label))
+        return replace(self, answers=answers)
+
+    def place_of(self, case: str) -> int:
+        if (place := self.corpus.frame["id"].index_of(case)) is None:
+            raise InputError(f"the case {shown(case)} is not in this labelling")
+        return place
+
+    def answer_by(self, member: str, place: int) -> Answer | None:
+        return next((answer for answer in self.answers[place] if answer.member == member), None)
+
+    @cached_property
+    def draws(self) -> Draws:
+        return Draws(np.array(self.labelling.strata), np.array(self.labelling.sizes))
+
+    @cached_property
+    def counted(self) -> int:
+        """Answers count up to the first case without one, so that passing over hard cases cannot tilt the sample."""
+        return next((place for place, answers in enumerate(self.answers) if not answers), len(self.answers))
+
+    def weights(self, drawn: int) -> Floats:
+        own = self.corpus.column("weight").head(drawn).cast(pl.Float64).fill_null(1).to_numpy()
+        return np.asarray(own / self.draws.chances(drawn))
+
+    @cached_property
+    def sample(self) -> Corpus:
+        """The cases that count, with their labels, their chances of being drawn and their weights."""
+        return Corpus(
+            self.corpus.frame.head(self.counted).with_columns(
+                label=pl.Series(map(prevailing, self.answers[: self.counted]), dtype=pl.String),
+                inclusion=pl.Series(map(number_text, self.draws.chances(self.counted)), dtype=pl.String),
+                weight=pl.Series(map(number_text, self.weights(self.counted)), dtype=pl.String),
+            )
+        )
