@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LEDGER_TESTS := tests/ledger tests/runner tests/gate tests/workspace tests/labelling tests/web tests/calibrate/test_live.py
 
-.PHONY: demo test lint install
+.PHONY: demo test test-postgres lint install
 
 demo: .venv/product
 	$(BIN)/trueup demo
 
 test: .venv/tools
 	$(BIN)/pytest -n auto --dist worksteal
+
+# Needs Debian's postgresql package. pg_virtualenv starts a throw-away server on this machine.
+test-postgres: .venv/tools
+	TRUEUP_TEST_POSTGRES=postgresql:///postgres pg_virtualenv $(BIN)/pytest -n auto --dist worksteal $(LEDGER_TESTS)
 
 lint: .venv/tools
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import secrets
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,6 +32,19 @@ def workdir(tmp_path, monkeypatch):
     for name, module in list(sys.modules.items()):
         if str(vars(module).get("__file__") or "").startswith(str(tmp_path)):
             del sys.modules[name]
+
+
+@pytest.fixture(autouse=True)
+def database(request, workdir, monkeypatch):
+    """With TRUEUP_TEST_POSTGRES set to a URL, each test's ledger is a new schema of that database."""
+    url = os.environ.get("TRUEUP_TEST_POSTGRES")
+    if url and not request.node.get_closest_marker("sqlite"):
+        import psycopg
+
+        schema = f"test_{secrets.token_hex(8)}"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {schema}")
+        monkeypatch.setenv("TRUEUP_DB", f"{url}?options=-csearch_path%3D{schema}")
 
 
 @pytest.fixture(scope="session")

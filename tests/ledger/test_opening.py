@@ -49,3 +49,11 @@ def test_a_bad_ledger_gets_one_message_without_its_password(cli, url):
     ran = cli("report", env={"TRUEUP_DB": url})
     assert (ran.code, ran.err.count("\n"), "hunter2" in ran.err) == (2, 1, False)
     assert Path("notes.txt").read_text().startswith("These")
+
+
+def test_any_text_comes_back_as_it_was_saved():
+    reply = "pass \0 \uffff0 \\x00 '; --"
+    Path("mine.py").write_text(f"def judge(case): return {reply!r}")
+    first, again = (trueup.judge([{"output": "x", "stage": reply}], judge="python:mine:judge") for _ in range(2))
+    assert (again.spend.reused, again.verdicts[0]["reason"]) == (1, reply)
+    assert trueup.report(first.run).verdicts == again.verdicts

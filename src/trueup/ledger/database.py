@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, make_url, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from trueup.domain.errors import InputError, StorageError
@@ -17,6 +17,8 @@ from trueup.ledger.migrating import bring_up_to_date, revision_of
 
 FOLDER = ".trueup"
 _LOCK_SECONDS = 60
+_CONNECT_SECONDS = 10
+_POSTGRES_LOCK = "SELECT pg_advisory_xact_lock(hashtext('trueup ' || current_schema()))"
 
 
 def now() -> str:
@@ -30,15 +32,10 @@ def exists(root: Path) -> bool:
 class Ledger:
     def __init__(self, root: Path) -> None:
         """The database at `TRUEUP_DB`, else the one in the project's folder. It is made if need be."""
-        try:
-            url = make_url(os.environ.get("TRUEUP_DB") or _made_url(root))
-            self.name = url.database if url.get_backend_name() == "sqlite" else url.set(query={}).render_as_string()
-            self._engine = create_engine(url, hide_parameters=True)
-        except (ArgumentError, ImportError, ValueError):
-            raise InputError("TRUEUP_DB is not a database URL that can be used, such as sqlite:///ledger.db") from None
+        self._engine = _engine_for(os.environ.get("TRUEUP_DB") or _made_url(root))
+        url = self._engine.url
         self._is_sqlite = self._engine.dialect.name == "sqlite"
-        if self._is_sqlite:
-            event.listen(self._engine, "connect", _prepare_sqlite)
+        self.name = url.database if self._is_sqlite else url.set(query={}).render_as_string()
         try:
             with self.reading() as connection:
                 current = revision_of(connection) == schema.REVISION
@@ -60,8 +57,7 @@ class Ledger:
     def writing(self) -> Iterator[Connection]:
         """One writer at a time, so that what a transaction has read still holds when it writes."""
         with self.reading() as connection:
-            if self._is_sqlite:
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self._is_sqlite else _POSTGRES_LOCK)
             yield connection
             connection.commit()
 
@@ -77,6 +73,23 @@ class Ledger:
 
     def close(self) -> None:
         self._engine.dispose()
+
+
+def _engine_for(given: str | URL) -> Engine:
+    try:
+        url = make_url(given)
+        if url.get_backend_name() in ("postgresql", "postgres"):
+            patience = {"connect_timeout": str(_CONNECT_SECONDS)}
+            url = url.set(drivername="postgresql+psycopg", query=patience | dict(url.query))
+        elif url.get_backend_name() != "sqlite":
+            raise ValueError(url.drivername)
+        engine = create_engine(url, hide_parameters=True)
+    except (ArgumentError, ValueError):
+        raise InputError("TRUEUP_DB must be a URL such as sqlite:///ledger.db or postgresql://HOST/NAME") from None
+    except ImportError:
+        raise InputError("a ledger on PostgreSQL needs trueup's `postgres` extra") from None
+    event.listen(engine, "connect", _prepare_sqlite if engine.dialect.name == "sqlite" else _prepare_postgres)
+    return engine
 
 
 def _holds(connection: Connection, table: Table, key: str) -> bool:
@@ -115,3 +128,10 @@ def _prepare_sqlite(connection: Any, _: object) -> None:
                 raise
             time.sleep(0.02)
     connection.execute("PRAGMA synchronous = NORMAL")
+
+
+def _prepare_postgres(connection: Any, _: object) -> None:
+    # A machine that vanishes while it holds the writers' lock must not keep it.
+    for limit in ("lock_timeout", "idle_in_transaction_session_timeout"):
+        connection.execute(f"SET {limit} = '{_LOCK_SECONDS}s'")
+    connection.commit()

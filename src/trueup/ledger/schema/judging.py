@@ -1,36 +1,36 @@
 """Runs, and what they asked and were told."""
 
-from sqlalchemy import Column, Float, Index, Integer, LargeBinary, String, Table, Text
+from sqlalchemy import Column, Float, Index, Integer, LargeBinary, Table
 
-from trueup.ledger.schema.base import metadata
+from trueup.ledger.schema.base import Text, metadata
 
 blobs = Table(
     "blobs",
     metadata,
-    Column("id", String, primary_key=True),
+    Column("id", Text, primary_key=True),
     Column("data", LargeBinary, nullable=False),
 )
 
 rubrics = Table(
     "rubrics",
     metadata,
-    Column("version", String, primary_key=True),
-    Column("first_seen", String, nullable=False),
+    Column("version", Text, primary_key=True),
+    Column("first_seen", Text, nullable=False),
     Column("content", Text, nullable=False),
 )
 
 runs = Table(
     "runs",
     metadata,
-    Column("id", String, primary_key=True),
-    Column("kind", String, nullable=False),
-    Column("signature", String, nullable=False),
-    Column("series", String, nullable=False),
-    Column("status", String, nullable=False),
-    Column("started", String, nullable=False),
-    Column("finished", String),
-    Column("corpus", String),
-    Column("judgments", String),
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("signature", Text, nullable=False),
+    Column("series", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("started", Text, nullable=False),
+    Column("finished", Text),
+    Column("corpus", Text),
+    Column("judgments", Text),
     Column("report", Text),
     Index("runs_by_signature", "signature"),
     Index("runs_by_corpus", "corpus"),
@@ -42,14 +42,14 @@ replies = Table(
     "replies",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("key", String, nullable=False),
-    Column("run", String, nullable=False),
-    Column("time", String, nullable=False),
-    Column("judge", String, nullable=False),
-    Column("stage", String),
+    Column("key", Text, nullable=False),
+    Column("run", Text, nullable=False),
+    Column("time", Text, nullable=False),
+    Column("judge", Text, nullable=False),
+    Column("stage", Text),
     Column("text", Text, nullable=False),
-    Column("finish", String, nullable=False),
-    Column("model", String),
+    Column("finish", Text, nullable=False),
+    Column("model", Text),
     Column("input_tokens", Integer),
     Column("cached_tokens", Integer),
     Column("output_tokens", Integer),
@@ -58,13 +58,28 @@ replies = Table(
     Index("replies_by_run", "run"),
 )
 
+# The replies added up as they are saved, so that showing what was spent never reads them all.
+subtotals = Table(
+    "subtotals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("month", Text, nullable=False),
+    Column("run", Text, nullable=False),
+    Column("judge", Text, nullable=False),
+    Column("stage", Text),
+    Column("calls", Integer, nullable=False),
+    Column("unpriced_calls", Integer, nullable=False),
+    Column("usd", Float, nullable=False),
+    Index("subtotals_by_run", "run"),
+)
+
 events = Table(
     "events",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("time", String, nullable=False),
-    Column("kind", String, nullable=False),
-    Column("subject", String, nullable=False),
+    Column("time", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("subject", Text, nullable=False),
     Column("data", Text, nullable=False),
     Index("events_by_subject", "kind", "subject"),
 )

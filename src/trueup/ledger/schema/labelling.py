@@ -1,20 +1,20 @@
 """People's labels. They belong to a name and a case, so they outlive the order that they were asked in."""
 
-from sqlalchemy import Column, Index, Integer, String, Table, Text
+from sqlalchemy import Column, Index, Integer, Table
 
-from trueup.ledger.schema.base import metadata
+from trueup.ledger.schema.base import Text, metadata
 
 # A member's last `label` or `undo` of a case stands. `look` records that they were shown the verdict.
 labels = Table(
     "labels",
     metadata,
     Column("number", Integer, primary_key=True),
-    Column("name", String, nullable=False),
-    Column("case_key", String, nullable=False),
-    Column("member", String, nullable=False),
-    Column("time", String, nullable=False),
-    Column("act", String, nullable=False),
-    Column("label", String),
+    Column("name", Text, nullable=False),
+    Column("case_key", Text, nullable=False),
+    Column("member", Text, nullable=False),
+    Column("time", Text, nullable=False),
+    Column("act", Text, nullable=False),
+    Column("label", Text),
     Column("note", Text),
     Column("issues", Text),
     Index("labels_by_name", "name"),
@@ -24,8 +24,8 @@ labels = Table(
 desks = Table(
     "desks",
     metadata,
-    Column("name", String, primary_key=True),
-    Column("member", String, primary_key=True),
-    Column("case_key", String, nullable=False),
-    Column("time", String, nullable=False),
+    Column("name", Text, primary_key=True),
+    Column("member", Text, primary_key=True),
+    Column("case_key", Text, nullable=False),
+    Column("time", Text, nullable=False),
 )

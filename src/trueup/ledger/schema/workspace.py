@@ -1,37 +1,37 @@
 """Members, tokens and spending limits."""
 
-from sqlalchemy import Column, Float, Integer, String, Table
+from sqlalchemy import Column, Float, Integer, Table
 
-from trueup.ledger.schema.base import metadata
+from trueup.ledger.schema.base import Text, metadata
 
 members = Table(
     "members",
     metadata,
-    Column("token_hash", String, primary_key=True),
-    Column("name", String, nullable=False),
-    Column("role", String, nullable=False),
-    Column("kind", String, nullable=False),
-    Column("added", String, nullable=False),
-    Column("added_by", String, nullable=False),
-    Column("revoked", String),
+    Column("token_hash", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("added", Text, nullable=False),
+    Column("added_by", Text, nullable=False),
+    Column("revoked", Text),
 )
 
 # Money set aside under a monthly limit for a call whose cost is not among the replies.
 holds = Table(
     "holds",
     metadata,
-    Column("id", String, primary_key=True),
-    Column("run", String, nullable=False),
-    Column("time", String, nullable=False),
+    Column("id", Text, primary_key=True),
+    Column("run", Text, nullable=False),
+    Column("time", Text, nullable=False),
     Column("usd", Float, nullable=False),
-    Column("awaited_until", String, nullable=False),
+    Column("awaited_until", Text, nullable=False),
 )
 
 # A month's spend as far as one reply, so that keeping a limit reads only the replies after it.
 tallies = Table(
     "tallies",
     metadata,
-    Column("month", String, primary_key=True),
+    Column("month", Text, primary_key=True),
     Column("last_reply", Integer, nullable=False),
     Column("usd", Float, nullable=False),
 )
