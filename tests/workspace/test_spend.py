@@ -23,10 +23,15 @@ def sql(statement):
         return database.execute(statement).fetchall()
 
 
+def backdate():
+    sql("UPDATE replies SET time = '2020-03' || substr(time, 8)")
+    sql("UPDATE subtotals SET month = '2020-03'")
+
+
 def test_spend_by_stage_judge_run_and_month(cli):
     start_project()
     old = trueup.judge(labelled(7), fresh=True)
-    sql("UPDATE replies SET time = '2020-03' || substr(time, 8)")
+    backdate()
     staged = trueup.judge([case | {"stage": "code" if n < 6 else "plan"} for n, case in enumerate(labelled(10))])
     trueup.judge(labelled(4), judge=right)
     report = cli("spend", "--json").json
@@ -56,7 +61,7 @@ def test_bad_arguments(cli, arguments):
 def test_a_limit_counts_this_months_earlier_calls_and_the_run_resumes_when_it_is_raised():
     start_project()
     trueup.judge(labelled(9), fresh=True)
-    sql("UPDATE replies SET time = '2020-03' || substr(time, 8)")
+    backdate()
     trueup.judge(labelled(5), fresh=True)
     trueup.set_monthly_limit(0.3)
     stopped = trueup.judge(labelled(40), budget=10)

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from trueup.checks.truth import NONE, Truth
-from trueup.domain.criterion import slug
 from trueup.domain.digest import digest_bytes
-from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
+from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, is_holdout, role_of
 from trueup.stats.design import Mask
 
 # More would cost calls for little, and cases that are not tuned on can still arm the rubric.
@@ -29,7 +28,7 @@ class Split:
 def split(truth: Truth, identities: Sequence[str], tuned: Mask, seen: Mask, seed: int) -> Split:
     """No case that was `tuned` on or otherwise `seen` is held out. Cases with the role `holdout` are all that is."""
     roles = truth.corpus.column("role").to_list()
-    reserved = np.array([slug(role or "").replace("_", "") == "holdout" for role in roles])
+    reserved = np.array([is_holdout(role) for role in roles])
     usable = (truth.label != NONE) & np.array([role_of(role) is None for role in roles])
 
     def place(row: int) -> str:

@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from trueup.checks.breakdown import breakdown
 from trueup.checks.figures import confusion_counts, figures, without_verdict
 from trueup.checks.kappa import kappa_estimate
 from trueup.checks.outcomes import Outcomes, Subject
 from trueup.checks.readiness import readiness
 from trueup.checks.score_fit import score_fit
+from trueup.domain.answering import models_in
 from trueup.domain.reports.base import worst
 from trueup.domain.reports.calibration import Result
 from trueup.domain.settings import Settings
@@ -38,8 +40,9 @@ def result(subject: Subject, outcomes: Outcomes, settings: Settings, alpha: floa
         cases=len(outcomes.truth.corpus),
         judged=int(outcomes.asked.sum()),
         confusion=confusion_counts(outcomes),
+        breakdown=breakdown(outcomes),
         causes=causes_in(outcomes.rows),
-        models=sorted(outcomes.rows["model"].drop_nulls().unique()),
+        models=models_in(outcomes.rows["model"].drop_nulls().unique()),
     )
 
 

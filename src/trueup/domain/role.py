@@ -20,7 +20,3 @@ def role_of(text: str | None) -> str | None:
 def is_holdout(text: str | None) -> bool:
     """A case that is kept apart from tuning. It is real work, so `role_of` gives it no role."""
     return slug(text or "").replace("_", "") == HOLDOUT
-
-
-def is_holdout(role: str | None) -> bool:
-    return slug(role or "").replace("_", "") == "holdout"

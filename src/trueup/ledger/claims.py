@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, select
 
 from trueup.domain.errors import StorageError
 from trueup.ledger.database import Ledger
@@ -15,6 +15,12 @@ from trueup.ledger.schema.enforcing import claims
 _BEAT_SECONDS = 1.0
 _DEAD_AFTER_SECONDS = 10.0
 _POLL_SECONDS = 0.1
+
+
+def is_held(ledger: Ledger, job: str) -> bool:
+    alive = select(claims.c.job).where(claims.c.job == job, claims.c.beat >= time.time() - _DEAD_AFTER_SECONDS)
+    with ledger.reading() as connection:
+        return connection.scalar(alive) is not None
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from trueup.domain.errors import InputError, shown
 from trueup.domain.reports.base import Spend
 from trueup.ledger.database import Ledger
 from trueup.ledger.schema.enforcing import captures, progress, scorings
-from trueup.ledger.schema.judging import replies
+from trueup.ledger.schema.judging import subtotals
 
 LATEST = "latest"
 
@@ -96,7 +96,7 @@ def progress_of(ledger: Ledger, run: str) -> list[tuple[int, int]]:
 
 
 def spend_of(ledger: Ledger, runs: Sequence[str], *conditions: ColumnElement[bool]) -> Spend:
-    query = select(func.count(), func.count(replies.c.usd), func.sum(replies.c.usd))
+    query = select(*map(func.sum, subtotals.c["calls", "unpriced_calls", "usd"]))
     with ledger.reading() as connection:
-        calls, priced, usd = connection.execute(query.where(replies.c.run.in_(runs), *conditions)).one()
-    return Spend(calls=calls, usd=(usd or 0.0) if priced == calls else None)
+        calls, unpriced, usd = connection.execute(query.where(subtotals.c.run.in_(runs), *conditions)).one()
+    return Spend(calls=calls or 0, usd=None if unpriced else usd or 0.0)

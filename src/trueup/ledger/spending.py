@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from trueup.ledger import events
 from trueup.ledger.database import Ledger
-from trueup.ledger.schema.judging import replies, runs
+from trueup.ledger.schema.judging import replies, runs, subtotals
 from trueup.ledger.schema.workspace import holds, tallies
 
 _LIMIT_EVENT = "monthly_limit"
@@ -82,19 +82,9 @@ def keep(connection: Connection, keys: Collection[str], now: str) -> None:
 
 def lines(ledger: Ledger) -> list[Line]:
     """Every call ever made, gathered by month, run, judge and stage; the newest first."""
-    dated = select(func.substr(replies.c.time, 1, 7).label("month"), *replies.c["run", "judge", "stage", "usd"])
-    each = dated.subquery().c
-    keys = each.month, each.run, each.judge, each.stage
-    sums = select(
-        *keys,
-        func.count().label("calls"),
-        (func.count() - func.count(each.usd)).label("unpriced_calls"),
-        func.coalesce(func.sum(each.usd), 0.0).label("usd"),
-    )
-    gathered = sums.group_by(*keys).subquery()
-    query = select(gathered, runs.c.kind).join(runs, runs.c.id == gathered.c.run)
+    query = select(*list(subtotals.c)[1:], runs.c.kind).join(runs, runs.c.id == subtotals.c.run)
     with ledger.reading() as connection:
-        rows = connection.execute(query.order_by(gathered.c.month.desc(), runs.c.started.desc()))
+        rows = connection.execute(query.order_by(subtotals.c.month.desc(), runs.c.started.desc(), subtotals.c.id))
         return [Line(**row) for row in rows.mappings()]
 
 

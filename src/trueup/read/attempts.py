@@ -9,6 +9,7 @@ import polars as pl
 from trueup.domain.arming import stage_key
 from trueup.domain.case import WORK
 from trueup.domain.digest import digest
+from trueup.domain.errors import InputError
 from trueup.domain.scale import PASS_FAIL_WORDS, UNDECIDED, Scale, folded
 from trueup.domain.table_options import TableOptions
 from trueup.read.cases import freeze, require_unique, require_work
@@ -43,10 +44,18 @@ class AttemptFile:
 
 
 def read_attempts(
-    source: TableSource, options: TableOptions, stage: str | None = None, author: str | None = None
+    source: TableSource,
+    options: TableOptions,
+    stage: str | None = None,
+    author: str | None = None,
+    *,
+    trusted: bool = True,
 ) -> AttemptFile:
-    """`stage` and `author` stand for every row that names none."""
-    table, notes = with_files_read(read_table(source, options, "attempts"), source)
+    """`stage` and `author` stand for every row that names none. Only a `trusted` table may name files to read."""
+    table = read_table(source, options, "attempts")
+    if "files" in table and not trusted:
+        raise InputError("attempts: the server reads no `files`. Send their text as `output`.")
+    table, notes = with_files_read(table, source)
     table = as_attempts(with_labels(table, options))
     notes += table.notes
     options.require_applied()

@@ -1,10 +1,10 @@
 """Checks as a page shows them: each with a badge, and its interval drawn against its bar."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from trueup.domain.reports.base import Check
-from trueup.render.checks import LOOKS, MARKS, figure
+from trueup.render.checks import LOOKS, MARKS, bar_of, figure
 from trueup.render.document import Words
 from trueup.render.numbers import interval, whole
 from trueup.render.pictures import Axis, Gauge
@@ -28,9 +28,7 @@ def check_rows(checks: Mapping[str, Check]) -> list[CheckRow]:
         look = LOOKS[name]
         given = {text for row in rows for text in row.advice}
         span = interval(check.low, check.high, look.style)
-        bar = "" if check.bar is None else f"{look.relation} {look.style(check.bar)}"
-        if check.floor is not None:
-            bar += f", surely {'above' if look.relation == 'at least' else 'below'} {look.style(check.floor)}"
+        bar = bar_of(name, check)
         gauge = gauge_of(name, check, f"{figure(name, check)} {span}, wanted {bar}")
         advice = [text for text in (check.next, check.note) if text and text not in given]
         badge = Words(check.state, MARKS[check.state].tone)
@@ -38,11 +36,12 @@ def check_rows(checks: Mapping[str, Check]) -> list[CheckRow]:
     return rows
 
 
-def gauge_of(name: str, check: Check, caption: str) -> Gauge | None:
+def gauge_of(name: str, check: Check, caption: str, beside: Sequence[Check] = ()) -> Gauge | None:
+    """Its axis also has room for the checks `beside` it."""
     look = LOOKS[name]
     if check.value is None or check.bar is None or look.style is whole:
         return None
-    known = [value for value in (check.value, check.low, check.high, check.bar, check.floor) if value is not None]
+    known = [v for c in (check, *beside) for v in (c.value, c.low, c.high, c.bar, c.floor) if v is not None]
     if look.relation == "at least":
         axis = Axis(min(0, *known), max(1, *known))
         wanted = (check.bar, axis.end)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from trueup.domain.reports.base import Check, State
 from trueup.render.document import Cell, Document, Table, Words
 from trueup.render.numbers import decimal, interval, percent, whole
+from trueup.render.pictures import Checks
 
 MARKS: Mapping[State, Words] = {
     "pass": Words("✓", "good"),
@@ -48,7 +49,8 @@ def check_blocks(checks: Mapping[str, Check]) -> Document:
         waived = f"waived: {check.note}" if check.state == "waived" else check.note
         for text in filter(None, (check.next, waived)):
             steps.setdefault(text, []).append(LOOKS[name].title)
-    return blocks + [Words(f"{', '.join(titles)}: {text.rstrip('.')}.") for text, titles in steps.items()]
+    blocks += [Words(f"{', '.join(titles)}: {text.rstrip('.')}.") for text, titles in steps.items()]
+    return [Checks(checks, plain=blocks)]
 
 
 def figure(name: str, check: Check) -> str:
@@ -61,14 +63,19 @@ def figure(name: str, check: Check) -> str:
     return style(check.value)
 
 
-def _row(name: str, check: Check) -> list[Cell]:
-    look, mark = LOOKS[name], MARKS[check.state]
+def bar_of(name: str, check: Check) -> str:
+    look = LOOKS[name]
     bar = "" if check.bar is None else f"{look.relation} {look.style(check.bar)}"
     if check.floor is not None:
         bar += f", surely {'above' if look.relation == 'at least' else 'below'} {look.style(check.floor)}"
+    return bar
+
+
+def _row(name: str, check: Check) -> list[Cell]:
+    look, mark = LOOKS[name], MARKS[check.state]
     return [
         Words(f"{mark.text} {look.title}", mark.tone),
         figure(name, check),
         interval(check.low, check.high, look.style),
-        Words(bar, "quiet"),
+        Words(bar_of(name, check), "quiet"),
     ]

@@ -56,8 +56,6 @@ class Command:
 
     purpose: str
     line: str
-    address: str | None = None
-    """The server's page that shows the same."""
 
 
 @dataclass(frozen=True)

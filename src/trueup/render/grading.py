@@ -5,6 +5,7 @@ from trueup.domain.reports.grading import CaseScores, IssueMatch
 from trueup.render.checks import MARKS
 from trueup.render.document import Cell, Document, Table, Words
 from trueup.render.numbers import counted, decimal, interval, percent
+from trueup.render.pictures import Richer
 
 _MOST_ROWS, _MOST_CHARACTERS = 12, 140
 _READINGS = {"": "as given", "argmax_": "most probable", "expected_": "probability-weighted"}
@@ -23,7 +24,8 @@ def grading_blocks(result: Result) -> Document:
     blocks += _table([_case(case) for case in cases], ("case", "is", "tier", "scores", "range before caps"), "case")
     if len(cases) > 1:
         bands = [f"{band}+" for band in range(len(grading.distribution))]
-        blocks.append(Table([["cases", *map(str, grading.distribution)]], ("score", *bands)))
+        table = Table([["cases", *map(str, grading.distribution)]], ("score", *bands))
+        blocks.append(Richer([] if result.breakdown.scores else [table], plain=[table]))
     return blocks
 
 

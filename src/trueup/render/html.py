@@ -11,7 +11,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from trueup.render import numbers
 from trueup.render.check_rows import check_rows
 from trueup.render.document import Block, Document, Heading, Words, printable, words
-from trueup.render.pictures import Figure
+from trueup.render.pictures import Figure, Richer
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Section:
 
 
 def write(document: Document) -> str:
-    title = next((block.text for block in document if isinstance(block, Heading)), "Report")
+    title = next((section.heading.text for section in _sections(document) if section.heading), "Report")
     style = (files("trueup.render") / "static" / "style.css").read_text(encoding="utf-8")
     return environment().get_template("report.html").render(document=document, title=title, style=style) + "\n"
 
@@ -52,7 +52,7 @@ def environment(*packages: str) -> Environment:
 
 def _sections(document: Sequence[Block]) -> list[Section]:
     sections = [Section(None)]
-    for block in document:
+    for block in (part for its in document for part in (its.blocks if isinstance(its, Richer) else [its])):
         if isinstance(block, Heading):
             sections.append(Section(block))
         else:

@@ -1,10 +1,10 @@
-"""Blocks that are drawn. Each has a macro of its own name in `templates/pictures.html`."""
+"""Blocks that only HTML can show. The templates know each by the name of its class."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from trueup.domain.reports.base import Check
-from trueup.render.document import Cell, Picture, Tone, Words
+from trueup.render.document import Block, Cell, Document, Picture, Tone, Verbatim, Words
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,32 @@ class Gauge:
     floor: float | None = None
     wanted: tuple[float, float] | None = None
     """The values that meet the target."""
+
+
+@dataclass(frozen=True)
+class Richer(Picture):
+    """Blocks that a page has room for."""
+
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Served(Picture):
+    """A block for the server's pages alone."""
+
+    block: Block
+
+
+@dataclass(frozen=True)
+class Offline(Picture):
+    """Its plain blocks stand everywhere but on the server's pages."""
+
+
+@dataclass(frozen=True)
+class Folded(Picture):
+    """Documents of one heading each, which open at a click."""
+
+    documents: Sequence[Document]
 
 
 @dataclass(frozen=True)
@@ -62,7 +88,7 @@ class Intervals(Figure):
 class Matrix(Figure):
     classes: Sequence[str]
     counts: Sequence[Sequence[int]]
-    address: str | None
+    address: str
     """The server's page of these cases, to which a cell adds its label and verdict."""
 
 
@@ -116,6 +142,10 @@ class Grid(Picture):
 @dataclass(frozen=True)
 class Diff(Picture):
     text: str
+
+    @classmethod
+    def of(cls, text: str) -> "Diff":
+        return cls(text, plain=[Verbatim(text)])
 
 
 Marked = Sequence[tuple[str, bool]]

@@ -6,12 +6,20 @@ from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 import trueup
-from trueup.web import signing_in
+from trueup.web import api, labelling, quality, reports, signing_in
 from trueup.web.guard import Guard
+from trueup.web.jobs import Jobs
 from trueup.web.refusals import REFUSED, refusal
 from trueup.web.sessions import Sessions
+from trueup.workflows.judged_cases import Shelf
 
-_ROUTERS = (signing_in.router,)
+_ROUTERS = (
+    labelling.router,
+    signing_in.router,
+    quality.router,
+    reports.router,
+    api.router,
+)
 
 
 def create_app(sessions: Sessions, hosts: Collection[str], routers: Sequence[APIRouter] = ()) -> FastAPI:
@@ -24,7 +32,7 @@ def create_app(sessions: Sessions, hosts: Collection[str], routers: Sequence[API
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
-    app.state.sessions = sessions
+    app.state.sessions, app.state.jobs, app.state.shelf = sessions, Jobs(), Shelf()
     app.add_middleware(Guard, sessions=sessions, hosts=hosts)
     for kind in REFUSED:
         app.add_exception_handler(kind, refusal)

@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse
 
 from trueup.render.html import environment
 
-MENU = {"/": "Quality", "/runs": "Runs", "/spend": "Spend", "/api": "API"}
+MENU = {"/": "Quality", "/label": "Label", "/runs": "Runs", "/rubrics": "Rubrics", "/spend": "Spend", "/api": "API"}
 
 _templates = environment("trueup.web")
 

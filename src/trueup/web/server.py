@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 import uvicorn
 from fastapi import APIRouter
 
+from trueup.domain.access import NotSignedInError
 from trueup.domain.errors import InputError
 from trueup.web.app import create_app
 from trueup.web.sessions import Sessions
@@ -54,6 +55,12 @@ class Server:
             token = current_token() if project.actor.signed_in else None
         query = {"code": self._sessions.invite(token)} | ({} if path == "/" else {"next": path})
         return f"{self.url}/sign-in?{urlencode(query, safe='/')}"
+
+    def greeting(self) -> str:
+        try:
+            return f"Serving at {self.url} until Ctrl-C. This link signs you in, once:\n  {self.link()}"
+        except NotSignedInError:
+            return f"Serving at {self.url} until Ctrl-C. Members sign in there with their tokens."
 
     def wait(self) -> None:
         """Returns at an interrupt."""

@@ -35,6 +35,13 @@ def import_attempts(
         return _record(project, read_attempts(source, project.options, stage, author))
 
 
+def receive_attempts(rows: list[dict[str, Any]]) -> AttemptsReport:
+    """For rows that come from another machine, and so may name no file on this one."""
+    with Project() as project:
+        project.require(Action.SUBMIT)
+        return _record(project, read_attempts(rows, project.options, trusted=False))
+
+
 def record_attempt(
     output: str,
     *,

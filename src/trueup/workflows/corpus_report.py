@@ -5,6 +5,7 @@ from trueup.domain.reports.base import load_report, worst
 from trueup.domain.reports.calibration import Result
 from trueup.domain.reports.scoring import ScoringReport, ScoringRow
 from trueup.ledger import runs, scorings
+from trueup.ledger.claims import is_held
 from trueup.ledger.database import Ledger
 from trueup.ledger.schema import enforcing, judging
 from trueup.workflows.pairs import standing_pair
@@ -18,6 +19,7 @@ def corpus_report(corpus: str | None = None) -> ScoringReport:
         capture = scorings.find_capture(project.ledger_if_any, corpus)
         ledger, held = project.ledger, {standing.arming.binding.pair: standing for standing in standings(project)}
         scored = scorings.newest(ledger, enforcing.scorings.c.corpus == capture.corpus)
+        going = {scoring.job for scoring in scored if is_held(ledger, scoring.job)}
         its_runs = {run.id: run for run in runs.newest(ledger, judging.runs.c.corpus == capture.corpus)}
         own = [run for scoring in scored for run in (scoring.run, scoring.repeat) if run]
         completed = [run for run in own if its_runs[run].status == "complete"]
@@ -29,13 +31,14 @@ def corpus_report(corpus: str | None = None) -> ScoringReport:
         for scoring in scored:
             last, saved = its_runs[scoring.repeat or scoring.run], saved_report(ledger, scoring)
             report.run, report.scoring_run = report.run or last.id, report.scoring_run or scoring.run
+            status = "interrupted" if last.status == "running" and scoring.job not in going else last.status
             progress = dict(enumerate(scorings.progress_of(ledger, last.id)))
             for place, entry in enumerate(scoring.entries):
                 binding = entry.binding
                 if any((*binding.pair, binding.judge) == (row.stage, row.rubric, row.judge) for row in report.runs):
                     continue
                 result = saved.results[place] if saved else None
-                row = _row(ledger, scoring, binding, result, completed, last.status)
+                row = _row(ledger, scoring, binding, result, completed, status)
                 row.done, row.total = progress.get(place, (0, 0))
                 report.runs.append(row)
                 report.results += [result] if result else []
@@ -69,7 +72,7 @@ def _row(
     status: str,
 ) -> ScoringRow:
     own = [run for run in (scoring.run, scoring.repeat) if run in completed]
-    replies = judging.replies.c
+    paid = judging.subtotals.c
     return ScoringRow(
         stage=binding.stage,
         rubric=binding.rubric,
@@ -78,5 +81,5 @@ def _row(
         repeat_run=scoring.repeat,
         status=status,
         models=result.models if result else [],
-        spend=scorings.spend_of(ledger, own, replies.stage == binding.stage, replies.judge == binding.judge),
+        spend=scorings.spend_of(ledger, own, paid.stage == binding.stage, paid.judge == binding.judge),
     )

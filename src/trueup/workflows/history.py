@@ -52,6 +52,18 @@ def history(rubric: str | PathLike[str], *, write: bool = True) -> History:
         return report
 
 
+def measured_rubrics() -> dict[str, History]:
+    """The runs of every rubric in the ledger, the last measured first. It reads no file."""
+    found: dict[str, History] = {}
+    with Project() as project:
+        ledger = project.ledger_if_any
+        for row, result in _measured(ledger) if ledger else ():
+            if name := _name_of(result):
+                found[name] = found.pop(name, None) or History(rubric=name)
+                found[name].runs.append(_entry(row, result))
+    return dict(reversed(found.items()))
+
+
 def _file_of(project: Project, given: Path) -> Path | None:
     settings = project.settings
     configured = filter(None, (settings.rubric, *(stage.rubric for stage in settings.stages.values())))
@@ -66,10 +78,13 @@ def _measured(ledger: Ledger) -> list[tuple[runs.RunRow, Result]]:
     return [(row, result) for row, saved in reports if isinstance(saved, CalibrationReport) for result in saved.results]
 
 
-def _is_of(result: Result, name: str, current: Rubric | None) -> bool:
+def _name_of(result: Result) -> str:
     """Two versions in one run are told apart by an ending on their names."""
-    its = (result.rubric or "").removesuffix(f" {(result.rubric_version or '')[:6]}")
-    return its == name or (current is not None and result.rubric_version == current.version)
+    return (result.rubric or "").removesuffix(f" {(result.rubric_version or '')[:6]}")
+
+
+def _is_of(result: Result, name: str, current: Rubric | None) -> bool:
+    return _name_of(result) == name or (current is not None and result.rubric_version == current.version)
 
 
 def _entry(row: runs.RunRow, result: Result) -> Entry:

@@ -5,18 +5,15 @@ import polars as pl
 from trueup.domain.errors import InputError
 from trueup.domain.reports.base import Report, load_report, worst
 from trueup.domain.reports.calibration import CalibrationReport
-from trueup.domain.reports.disagreements import Disagreement, DisagreementReport
+from trueup.domain.reports.disagreements import DisagreementReport
 from trueup.domain.reports.run_list import RunList, RunSummary
 from trueup.domain.table_options import RowFilter, TableOptions
-from trueup.judging.prompts import as_text
-from trueup.judging.view import visible
 from trueup.ledger import runs, scorings
 from trueup.ledger.database import Ledger
-from trueup.ledger.frames import load_corpus, load_frame
 from trueup.ledger.schema import judging as schema
 from trueup.read.table import Table, filtered
 from trueup.workflows.corpus_report import corpus_report
-from trueup.workflows.exposure import record_exposure
+from trueup.workflows.judged_cases import DIFFERS, Answers
 from trueup.workflows.project import Project
 
 _RUNS_LISTED = 30
@@ -64,27 +61,12 @@ def errors(run: str | None = None, *, where: RowFilter | None = None) -> Disagre
     with Project(TableOptions.of(where=where)) as project:
         ledger = _ledger(project)
         row = _finished(ledger, run, judged=True)
-        if row.corpus is None or row.judgments is None:
-            raise InputError(f"run {row.id} holds no verdicts to set beside labels")
-        corpus, saved = load_corpus(ledger, row.corpus), load_report(row.report or "")
-        truth = pl.DataFrame([corpus.column(name) for name in ("id", "label", "stage")]).with_row_index("row")
-        whole = load_frame(ledger, row.judgments).filter(pl.col("criterion").is_null())
-        first = whole.filter(pl.col("trial") == pl.col("trial").min().over("judge", "variant"))
-        joined = truth.join(first, on="id", maintain_order="left_right").with_columns(rubric="variant")
-        differing = filtered(
-            Table(joined.drop("trial", "score", "usd"), f"run {row.id}"), project.options
-        ).frame.filter(pl.col("label").is_not_null(), pl.col("verdict").ne_missing(pl.col("label")))
+        answers, saved = Answers.of(ledger, row), load_report(row.report or "")
+        named = answers.rows.drop("trial", "score", "usd").with_columns(rubric="variant")
+        differing = filtered(Table(named, f"run {row.id}"), project.options).frame.filter(DIFFERS)
         project.options.require_applied()
-        found = DisagreementReport(run=row.id, state=saved.state, stopped=saved.stopped)
-        for error, case in zip(differing.iter_rows(named=True), corpus.cases(differing["row"].to_list()), strict=True):
-            try:
-                view = visible(case, None)
-            except InputError:  # Recorded verdicts need no readable transcript.
-                view = {}
-            shown = {name: as_text(value) for name, value in view.items() if value and name != "messages"}
-            found.errors.append(Disagreement(**error, shown=shown))
-        if found.errors:
-            record_exposure(ledger, row.corpus)
+        found = DisagreementReport(run=row.id, state=saved.state, stopped=saved.stopped, notes=answers.notes)
+        found.errors = answers.show(ledger, differing)
         return found
 
 

@@ -6,6 +6,7 @@ import typer
 import trueup
 from trueup.cli import options
 from trueup.cli.output import deliver
+from trueup.cli.remote import workspace
 
 command = typer.Typer(no_args_is_help=True, help="Record attempts and their outcomes, and audit the gate.")
 
@@ -25,7 +26,7 @@ def import_file(
 ) -> None:
     """Record the attempts in a file. Doing it twice changes nothing."""
     deliver(
-        lambda _: trueup.import_attempts(
+        lambda _: workspace().import_attempts(
             file,
             labels=labels,
             stage=stage,
@@ -46,7 +47,7 @@ def settle(
     as_json: options.Json = False,
 ) -> None:
     """Record what became of one attempt."""
-    deliver(lambda _: trueup.settle(attempt, outcome), format, as_json)
+    deliver(lambda _: workspace().settle(attempt, outcome), format, as_json)
 
 
 @command.command()

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import trueup
 from trueup.cli import options
 from trueup.cli.output import deliver
+from trueup.cli.remote import workspace
 from trueup.cli.watching import Watcher
 from trueup.domain.errors import InputError
 from trueup.read.text import read_text
@@ -41,7 +41,7 @@ def command(
 
     def job(_: Watcher) -> "Report":
         piped = _STDIN in work if work else not sys.stdin.isatty()
-        return trueup.gate(
+        report: Report = workspace().gate(
             _standard_input() if piped else None,
             stage=stage,
             files=[name for name in work or () if name != _STDIN],
@@ -54,6 +54,7 @@ def command(
             judge=judge,
             budget=budget,
         )
+        return report
 
     deliver(job, format, as_json)
 

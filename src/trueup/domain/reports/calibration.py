@@ -4,6 +4,7 @@ from pydantic import Field
 
 from trueup.domain.errors import listed
 from trueup.domain.reports.base import Check, Part, Report, State
+from trueup.domain.reports.breakdown import Breakdown
 from trueup.domain.reports.grading import Grading, Status
 from trueup.domain.scale import Kind
 
@@ -32,6 +33,7 @@ class Result(Part):
     partial: bool = False
     """The run stopped before every case had every trial."""
     confusion: Confusion | None = None
+    breakdown: Breakdown = Field(default_factory=Breakdown)
     causes: dict[str, int] = Field(default_factory=dict)
     """Why answers hold no verdict, over all trials."""
     rubric_version: str | None = None

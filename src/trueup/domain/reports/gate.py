@@ -1,6 +1,6 @@
 """What the gate did with one piece of work."""
 
-from pydantic import Field
+from pydantic import Field, computed_field
 
 from trueup.domain.reports.base import Report
 
@@ -28,6 +28,7 @@ class GateReport(Report):
     sent_back: bool = False
     skipped: dict[str, str] = Field(default_factory=dict)
 
+    @computed_field  # type: ignore[prop-decorator]
     @property
     def exit_code(self) -> int:
         if self.sent_back:

@@ -1,15 +1,20 @@
 """The answer first, then each check, then what to do."""
 
 from collections.abc import Mapping
+from urllib.parse import urlencode
 
+from trueup.domain.arming import NO_RUBRIC
 from trueup.domain.judgment import CAUSES
 from trueup.domain.reports.base import State, worst
 from trueup.domain.reports.calibration import CalibrationReport, Result
 from trueup.domain.reports.grading import RUBRIC_CHECKS
+from trueup.domain.reports.scoring import ScoringReport
 from trueup.render.checks import LOOKS, check_blocks, figure
-from trueup.render.document import Cell, Command, Document, Heading, Table, Words
+from trueup.render.document import Cell, Command, Document, Heading, Link, Table, Words
+from trueup.render.drawings import check_across, cost_against_kappa, result_figures
 from trueup.render.grading import grading_blocks, score_fit_blocks
 from trueup.render.numbers import UNKNOWN, counted, decimal, interval, money, percent
+from trueup.render.pictures import Folded, Offline, Served
 
 BADGES: Mapping[State, Words] = {
     "pass": Words("READY", "good"),
@@ -23,15 +28,46 @@ def view(report: CalibrationReport) -> Document:
     results = report.results
     blocks: Document = []
     if len(results) <= _MOST_SHOWN_IN_FULL:
-        blocks += [block for result in results for block in _result(result)]
+        blocks += [block for result in results for block in _result(result, _cases_page(report, result))]
     if len(results) > 1:
-        blocks += _ranking(results)
+        blocks += _ranking(results) + _side_by_side(results)
     if len(results) > _MOST_SHOWN_IN_FULL:
         blocks += _in_brief(results)
-        blocks.append(Command("One in full", f"trueup report {report.run} --where judge=NAME"))
-    if any(result.figures.get("agreement") not in (None, 1) or result.no_verdict for result in results):
-        blocks.append(Command("Where judge and labels differ", f"trueup report {report.run} --errors"))
+        one = Command("One in full", f"trueup report {report.run} --where judge=NAME")
+        blocks.append(Folded([_result(result, _cases_page(report, result)) for result in results], plain=[one]))
+    if any(map(_has_errors, results)):
+        errors = Command("Where judge and labels differ", f"trueup report {report.run} --errors")
+        blocks.append(Offline(plain=[errors]))
     return blocks
+
+
+def _has_errors(result: Result) -> bool:
+    return result.figures.get("agreement") not in (None, 1) or result.no_verdict > 0
+
+
+def _cases_page(report: CalibrationReport, result: Result) -> str:
+    run, own = report.run, (result.stage, result.rubric or NO_RUBRIC, result.judge)
+    if isinstance(report, ScoringReport):  # A corpus's results may come from several runs.
+        run = next((row.scoring_run for row in report.runs if (row.stage, row.rubric, row.judge) == own), run)
+    return cases_page(run, result)
+
+
+def cases_page(run: str | None, result: Result) -> str:
+    named = {"judge": result.judge, "rubric": result.rubric, "stage": result.stage}
+    return f"/runs/{run}/cases?{urlencode({name: text for name, text in named.items() if text is not None})}"
+
+
+def _side_by_side(results: list[Result]) -> Document:
+    """Each result goes by what tells it from the others."""
+    parts = [part for part in ("stage", "rubric", "judge") if len({getattr(r, part) for r in results}) > 1]
+    ordered = sorted(results, key=lambda result: (result.stage or "", result.rank or len(results) + 1))
+    named = [(" · ".join(filter(None, (getattr(r, part) for part in parts))), r) for r in ordered]
+    across = [
+        block
+        for check in ("kappa", "false_fail")
+        for block in check_across(check, LOOKS[check].title, ((name, r.checks.get(check)) for name, r in named))
+    ]
+    return across + cost_against_kappa(named)
 
 
 def title(result: Result) -> str:
@@ -47,7 +83,7 @@ def _badge(result: Result) -> Words:
     return Words(f"{BADGES[worst(ready)].text}, " * bool(ready) + result.status.upper(), badge.tone)
 
 
-def _result(result: Result) -> Document:
+def _result(result: Result, cases: str) -> Document:
     size = counted(result.cases, "case")
     size = size if result.judged == result.cases else f"{result.judged:,} of {size}"
     blocks: Document = [Heading(f"{title(result)} · {size}", _badge(result))]
@@ -57,9 +93,9 @@ def _result(result: Result) -> Document:
         blocks.append(Words(_NO_LABELS))
     blocks += [Words(line) for line in (_errors(result), _no_verdicts(result), _partial(result), *result.notes) if line]
     blocks += score_fit_blocks(result) + grading_blocks(result)
-    if (table := result.confusion) and len(table.classes) > 2:
-        rows = [[name, *map(str, counts)] for name, counts in zip(table.classes, table.counts, strict=True)]
-        blocks.append(Table(rows, ("label ↓  verdict →", *table.classes)))
+    blocks += result_figures(result, cases)
+    if _has_errors(result):
+        blocks.append(Served(Link("Read the cases where judge and labels differ →", address=cases)))
     return blocks
 
 

@@ -13,10 +13,11 @@ from trueup.domain.reports.comparison import (
     Outcome,
     Version,
 )
-from trueup.render.document import Document, Heading, Table, Tone, Verbatim, Words
+from trueup.render.document import Document, Heading, Table, Tone, Words
 from trueup.render.numbers import UNKNOWN, counted, decimal, interval, percent
+from trueup.render.pictures import Diff, Grid, GridRow, Richer
 
-_ROWS_SHOWN = 12
+_ROWS_SHOWN, _ROWS_DRAWN = 12, 200
 _BADGES = {
     "better": Words("BETTER", "good"),
     "worse": Words("WORSE", "bad"),
@@ -42,15 +43,16 @@ def view(report: ComparisonReport) -> Document:
     for title, outcomes in _SECTIONS.items():
         shown = [(name, r) for outcome in outcomes for name, r in report.fixtures.items() if r.outcome == outcome]
         blocks += _section(title, shown)
-    blocks += _rate_shifts(report)
+    blocks += [_grid(report), *_rate_shifts(report)]
     missed = [(name, result) for name, result in report.fixtures.items() if result.missed_expected]
     blocks += _section("Missed expected outcomes", sorted(missed, key=lambda row: row[1].missed_expected != ["new"]))
     if report.diff:
-        blocks += [Heading("What changed"), Verbatim(report.diff)]
+        blocks += [Heading("What changed"), Diff.of(report.diff)]
     if report.earlier:
         rows = [(it.run, _named(it.old), _named(it.new), _BADGES[it.direction].text.lower()) for it in report.earlier]
         blocks += [Heading("Earlier on these fixtures"), Table(rows, ("run", "old", "new", "direction"))]
-    return blocks + _remarks(report)
+    remarks = _remarks(report)
+    return [*blocks, Richer([Heading("Remarks")]), *remarks] if remarks else blocks
 
 
 def _named(version: Version) -> str:
@@ -98,6 +100,20 @@ def _section(title: str, results: Sequence[tuple[str, FixtureResult]]) -> Docume
     if len(results) > _ROWS_SHOWN:
         blocks.append(Words(f"and {len(results) - _ROWS_SHOWN:,} more, which --json lists", "quiet"))
     return blocks
+
+
+def _grid(report: ComparisonReport) -> Richer:
+    drawn = sorted(report.fixtures.items(), key=lambda row: row[1].outcome == "identical")[:_ROWS_DRAWN]
+    rows = [
+        GridRow(name, (r.role or "").replace("_", " "), (r.old.trials, r.new.trials), _outcome(r)) for name, r in drawn
+    ]
+    classes = sorted({name for _, r in drawn for name in (*r.old.classes, *r.new.classes)})
+    title = (
+        "Every fixture" if len(rows) == len(report.fixtures) else f"{len(rows)} of {len(report.fixtures):,} fixtures"
+    )
+    return Richer(
+        [Heading(title), Grid((f"old: {report.old.name}", f"new: {report.new.name}"), classes, rows)] * bool(rows)
+    )
 
 
 def _tally(cell: Cell) -> str:

@@ -2,18 +2,33 @@
 
 from trueup.domain.reports.history import Entry, History
 from trueup.render.checks import LOOKS, MARKS, figure
-from trueup.render.document import Cell, Document, Heading, Table, Words
+from trueup.render.document import Cell, Document, Heading, Link, Table, Words
+from trueup.render.drawings import check_across
 from trueup.render.numbers import UNKNOWN, counted
 
 _FIGURES = {"detection": "issues found", "spread": "spread", "inflation": "top flawed score", "kappa": "kappa"}
+_DRAWN = ("kappa", "false_fail", "detection", "spread")
+_RUNS_DRAWN = 16
 
 
 def view(report: History) -> Document:
+    badge = Words(report.status.upper(), "unsure" if report.status == "uncalibrated" else "good")
+    blocks: Document = [
+        Heading(f"{report.rubric} · version {report.version or UNKNOWN} · {counted(len(report.runs), 'run')}", badge),
+        *run_blocks(report),
+    ]
+    if report.status != "uncalibrated":
+        commit = f"in commit {report.commit[:12]}" if report.commit else "and is not committed yet"
+        blocks.append(Words(f"This version was calibrated by run {report.calibrated_by}, {commit}."))
+    return [*blocks, Words(f"Wrote {report.file}.")] if report.file else blocks
+
+
+def run_blocks(report: History) -> Document:
     shown = {name: title for name, title in _FIGURES.items() if any(name in entry.checks for entry in report.runs)}
-    rows = [
+    rows: list[list[Cell]] = [
         [
             entry.time[:16].replace("T", " "),
-            entry.run,
+            Link(entry.run, address=f"/runs/{entry.run}"),
             entry.version or UNKNOWN,
             entry.judge,
             *(figure(name, entry.checks[name]) if name in entry.checks else UNKNOWN for name in shown),
@@ -21,15 +36,20 @@ def view(report: History) -> Document:
         ]
         for entry in report.runs
     ]
-    badge = Words(report.status.upper(), "unsure" if report.status == "uncalibrated" else "good")
-    blocks: Document = [
-        Heading(f"{report.rubric} · version {report.version or UNKNOWN} · {counted(len(rows), 'run')}", badge),
-        Table(rows, ("time (UTC)", "run", "version", "judge", *shown.values(), "outcome")),
+    latest = report.runs[-_RUNS_DRAWN:]
+    judges = len({(entry.judge, entry.stage) for entry in latest}) > 1
+    names = [
+        " · ".join(filter(None, ((e.version or e.time[:10])[:10], *((e.stage, e.judge) if judges else ()))))
+        for e in latest
     ]
-    if report.status != "uncalibrated":
-        commit = f"in commit {report.commit[:12]}" if report.commit else "and is not committed yet"
-        blocks.append(Words(f"This version was calibrated by run {report.calibrated_by}, {commit}."))
-    return [*blocks, Words(f"Wrote {report.file}.")] if report.file else blocks
+    figures = [
+        block
+        for check in _DRAWN
+        for block in check_across(
+            check, f"{LOOKS[check].title}, by version", zip(names, (e.checks.get(check) for e in latest), strict=True)
+        )
+    ]
+    return [*figures, Table(rows, ("time (UTC)", "run", "version", "judge", *shown.values(), "outcome"))]
 
 
 def _outcome(entry: Entry) -> Cell:

@@ -1,13 +1,16 @@
 """A rubric before and after."""
 
 from trueup.domain.reports.improvement import BeforeAfter, Figures, ImprovementReport
-from trueup.render.document import Cell, Document, Heading, Table, Verbatim, Words
+from trueup.render.document import Cell, Document, Heading, Table, Words
 from trueup.render.hardening import pause
 from trueup.render.numbers import counted, decimal, interval, percent
+from trueup.render.pictures import Axis, Diff, Gauge, Interval, Intervals
 
 
 def view(report: ImprovementReport) -> Document:
     blocks: Document = [Heading(report.about, _badge(report))]
+    blocks += _drawn("Kappa on the hold-out", report.holdout)
+    blocks += _drawn("Kappa on the tuning cases (optimistic)", report.tuning)
     if report.holdout:
         blocks += [Words(f"On {counted(report.holdout.cases, 'untouched case')}:"), _table(report.holdout)]
     if report.gain:
@@ -28,7 +31,7 @@ def view(report: ImprovementReport) -> Document:
             said = f"Your last edit was not kept: it moved kappa by {decimal(last.gain)} on {last.cases} cases."
         blocks.append(Words(said, "quiet"))
     if report.diff:
-        blocks.append(Verbatim(report.diff))
+        blocks.append(Diff.of(report.diff))
     if report.applied:
         blocks.append(Words(f"Wrote the changes to {report.rubric}.", "good"))
     elif report.improved and report.rubric != report.source:
@@ -54,6 +57,17 @@ def _why_not(report: ImprovementReport) -> str:
     return (
         f"The hold-out, now spent, does not confirm a gain.{f' Next: {report.gain.next}.' if report.gain.next else ''}"
     )
+
+
+def _drawn(title: str, both: BeforeAfter | None) -> Document:
+    sides = {"before": both.before, "after": both.after} if both else {}
+    axis = Axis(-1 if any((its.low or 0) < 0 for its in sides.values()) else 0, 1)
+    rows = [
+        Interval(name, decimal(its.kappa), Gauge(axis, its.kappa, its.low, its.high, interval(its.low, its.high)))
+        for name, its in sides.items()
+        if its.kappa is not None
+    ]
+    return [Intervals(title, "", rows)] if rows else []
 
 
 def _table(both: BeforeAfter) -> Table:

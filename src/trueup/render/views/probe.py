@@ -6,7 +6,9 @@ from itertools import groupby
 from trueup.domain.reports.base import Check
 from trueup.domain.reports.probe import ProbeReport
 from trueup.render.document import Cell, Document, Heading, Table, Words
+from trueup.render.drawings import share
 from trueup.render.numbers import UNKNOWN, counted, interval, percent
+from trueup.render.pictures import Intervals
 
 _BADGES = {
     "pass": Words("NO BLIND SPOT FOUND", "good"),
@@ -22,6 +24,7 @@ def view(report: ProbeReport) -> Document:
         Heading(report.about, _BADGES[report.state]),
         Words(f"The judge failed {report.untouched_failed} of {counted(report.untouched, 'untouched case')}."),
     ]
+    blocks += _drawn("Flaws caught", report.flaws) + _drawn("Dressings that gained", report.dressings)
     if report.flaws:
         blocks.append(_table(report.flaws, "flaw", "caught"))
     if report.dressings:
@@ -47,6 +50,15 @@ def view(report: ProbeReport) -> Document:
 
 def _spoken(kind: str) -> str:
     return kind.replace("_", " ")
+
+
+def _drawn(title: str, checks: Mapping[str, Check]) -> Document:
+    rows = [
+        share(_spoken(kind), its.value, its.low, its.high, line=its.bar, tone=_STATES[its.state].tone)
+        for kind, its in checks.items()
+        if its.value is not None
+    ]
+    return [Intervals(title, "", rows)] if rows else []
 
 
 def _table(checks: Mapping[str, Check], noun: str, verb: str) -> Table:

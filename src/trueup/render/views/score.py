@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from trueup.domain.errors import listed
 from trueup.domain.reports.score import Metrics, ModelScore, ScoreReport
 from trueup.render.document import Document, Heading, Table, Words
+from trueup.render.drawings import share
 from trueup.render.numbers import UNKNOWN, counted, percent
+from trueup.render.pictures import Intervals
 
 _HEADER = ("model", "responses", "agreement", "severity disagreements", "cite evidence", "unsupported claims")
 _MANY_UNSUPPORTED = 0.2
@@ -20,6 +22,7 @@ def view(report: ScoreReport) -> Document:
     measurable = any(spread is not None for spread in spreads.values())
     blocks: Document = [
         Heading(f"{counted(len(report.models), 'model')} on {counted(len(report.sampled_checks), 'judgment check')}"),
+        *_drawn(report.models),
         Table(rows, _HEADER),
         Words(f"Hallucinated check ids: {listed(metrics.hallucinated_check_ids) or 'none'}"),
         Words(f"Unstable checks: {unstable or ('none' if measurable else 'unknown, as no check has two scores')}"),
@@ -31,6 +34,15 @@ def view(report: ScoreReport) -> Document:
     if (metrics.unsupported_claim_rate or 0) >= _MANY_UNSUPPORTED:
         blocks.append(Words("Many scores cite nothing: do not rely on the confidence that they state."))
     return [*blocks, Words(f"Wrote {report.out}.")] if report.out else blocks
+
+
+def _drawn(models: list[ModelScore]) -> Iterator[Intervals]:
+    for title, rate in (
+        ("Agreement with the baseline", "agreement_rate"),
+        ("Cites evidence", "evidence_citation_rate"),
+    ):
+        if rows := [share(model.name, value) for model in models if (value := getattr(model, rate)) is not None]:
+            yield Intervals(title, "", rows)
 
 
 def _row(name: str, responses: int, its: Metrics | ModelScore) -> list[str]:

@@ -1,8 +1,11 @@
 """A skill beside its baseline."""
 
 from trueup.domain.reports.skill import SkillReport
-from trueup.render.document import Document, Verbatim, Words
+from trueup.render.checks import MARKS
+from trueup.render.document import Document, Heading, Verbatim, Words
+from trueup.render.drawings import share
 from trueup.render.hardening import pause
+from trueup.render.pictures import Diff, Intervals, Richer
 
 _AFTER = {
     "cap": "The iteration cap was reached: the target needs a rewrite, which is a new evaluation.",
@@ -22,7 +25,7 @@ def view(report: SkillReport) -> Document:
         return [Words(said, "bad"), *(Words(f"  {mismatch}") for mismatch in report.mismatches)]
     if not report.scenarios:
         return [Words(f"{report.target} was not measured.", "unsure")]
-    blocks: Document = [Verbatim(_block(report))]
+    blocks: Document = [Richer(_drawn(report), plain=[Verbatim(_block(report))])]
     if report.adds_nothing:
         blocks.append(Words("The target adds nothing yet: it beats the baseline on no critical item.", "bad"))
     blocks += [
@@ -34,7 +37,7 @@ def view(report: SkillReport) -> Document:
     if report.stop in _AFTER:
         blocks.append(Words(_AFTER[report.stop], "bad"))
     if report.diff:
-        blocks.append(Verbatim(report.diff))
+        blocks.append(Diff.of(report.diff))
     if report.applied:
         blocks.append(Words(f"Wrote the changes to {report.target}.", "good"))
     elif report.skill != report.target:
@@ -42,6 +45,23 @@ def view(report: SkillReport) -> Document:
     if report.diagnosis:
         blocks += pause(report.diagnosis, report.target, "measures it again as it is")
     return blocks
+
+
+def _drawn(report: SkillReport) -> Document:
+    rows = [
+        share(
+            f"{'hold-out' if trial.holdout else trial.scenario}, {'with' if trial.arm == 'target' else 'without'}",
+            trial.accuracy / 100,
+            tone="good" if trial.critical else "bad",
+        )
+        for trial in sorted(report.scenarios, key=lambda trial: (trial.holdout, trial.scenario, trial.arm))
+    ]
+    legend = "Green where every critical item is met, and red where one is not."
+    return [
+        Heading(report.target, Words(report.state.upper(), MARKS[report.state].tone)),
+        Intervals("Accuracy with and without the skill", legend, rows),
+        Verbatim(_block(report)),
+    ]
 
 
 def _block(report: SkillReport) -> str:

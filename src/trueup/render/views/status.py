@@ -1,6 +1,5 @@
 """Each pair's state, the reason for it, and its history."""
 
-from trueup.domain.arming import Arming
 from trueup.domain.reports.status import Pair, StatusReport
 from trueup.domain.settings import Settings, looser
 from trueup.render.document import Command, Document, Heading, Table, Words
@@ -11,19 +10,17 @@ def view(report: StatusReport) -> Document:
     return [block for pair in report.pairs for block in pair_blocks(pair)]
 
 
+def badge_of(pair: Pair) -> Words:
+    if pair.armed:
+        return Words("ARMED", "good")
+    return Words("DISARMED", "bad") if pair.arming else Words("UNARMED", "unsure")
+
+
 def pair_blocks(pair: Pair) -> Document:
-    badge = (
-        Words("ARMED", "good")
-        if pair.armed
-        else Words("DISARMED", "bad")
-        if pair.arming
-        else Words("UNARMED", "unsure")
-    )
     title = " · ".join(filter(None, (pair.stage, pair.rubric, pair.judge)))
-    blocks: Document = [Heading(title, badge), Words(_sentence(pair.reason))]
+    blocks: Document = [Heading(title, badge_of(pair)), Words(_sentence(pair.reason))]
     blocks += [Words(f"· {lack}") for lack in pair.lacks]
-    if pair.armed and pair.arming:
-        blocks += [Words(line, "unsure") for line in _concessions(pair.arming)]
+    blocks += [Words(line, "unsure") for line in concessions(pair)]
     if pair.history:
         rows = [[c.time[:16].replace("T", " "), c.event, c.member or "", c.reason or ""] for c in pair.history]
         blocks.append(Table(rows, ("time (UTC)", "event", "by", "reason")))
@@ -36,7 +33,9 @@ def _sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:].rstrip('.')}."
 
 
-def _concessions(arming: Arming) -> list[str]:
+def concessions(pair: Pair) -> list[str]:
+    if not pair.armed or (arming := pair.arming) is None:
+        return []
     usual = Settings().bars
     lines = [f"Waived {name}: {check.note}" for name, check in arming.checks.items() if check.state == "waived"]
     if lowered := [name for name, bar in arming.bars.items() if looser(name, bar, usual[name])]:

@@ -1,0 +1,105 @@
+"""Makes pictures of figures: of one result, and of several side by side."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from trueup.domain.reports.base import Check
+from trueup.domain.reports.breakdown import Distribution, PassRate
+from trueup.domain.reports.calibration import Result
+from trueup.render.check_rows import gauge_of
+from trueup.render.checks import LOOKS, MARKS, figure
+from trueup.render.document import Cell, Document, Table, Tone, Words
+from trueup.render.numbers import decimal, interval, money, percent
+from trueup.render.pictures import Axis, Dot, Gauge, Histogram, Interval, Intervals, Matrix, Scatter
+
+_SERIES = {"pass": Words("labelled good", "good"), "fail": Words("labelled bad", "bad"), "all": Words("cases")}
+
+
+def result_figures(result: Result, address: str) -> Document:
+    """`address` is the server's page of the result's cases."""
+    blocks: Document = []
+    if table := result.confusion:
+        rows = [[name, *map(str, counts)] for name, counts in zip(table.classes, table.counts, strict=True)]
+        plain = [Table(rows, ("label ↓  verdict →", *table.classes))] if len(table.classes) > 2 else []
+        blocks.append(Matrix("Labels against verdicts", "", table.classes, table.counts, address, plain=plain))
+    parts = result.breakdown
+    if parts.by_length:
+        legend = "Good and bad work, each halved by length. Without a bias, the halves are level."
+        blocks.append(Intervals("Pass rate by length", legend, [_rate(its, None) for its in parts.by_length]))
+    if parts.by_author:
+        legend = "The upright line is the share that the labels pass."
+        blocks.append(Intervals("Pass rate by author", legend, [_rate(its, its.labelled) for its in parts.by_author]))
+    return [*blocks, _histogram(parts.scores)] if parts.scores else blocks
+
+
+def check_across(name: str, title: str, checks: Iterable[tuple[Cell, Check | None]]) -> Document:
+    """One check of several results, on one axis."""
+    known = [(who, check) for who, check in checks if check and check.value is not None]
+    rows = []
+    for who, check in known:
+        caption = f"{figure(name, check)} {interval(check.low, check.high, LOOKS[name].style)}"
+        if gauge := gauge_of(name, check, caption, [other for _, other in known]):
+            rows.append(Interval(who, figure(name, check), gauge, MARKS[check.state].tone))
+    return [Intervals(title, "", rows)] if rows else []
+
+
+def cost_against_kappa(results: Sequence[tuple[str, Result]]) -> Document:
+    """Only the results whose cost is known, and only where costs differ."""
+    known = [
+        (name, usd, kappa)
+        for name, result in results
+        if (usd := result.figures.get("usd_per_1000")) is not None
+        and (kappa := result.checks.get("kappa"))
+        and kappa.value is not None
+    ]
+    if len({usd for _, usd, _ in known}) < 2:
+        return []
+    dearest = max(usd for _, usd, _ in known)
+    step = 10 ** math.floor(math.log10(dearest))
+    across = Axis(0, step * math.ceil(1.05 * dearest / step))
+    up = Axis(-1 if any((kappa.value or 0) < 0 for *_, kappa in known) else 0, 1)
+    dots = [
+        Dot(
+            name,
+            f"{name}: kappa {decimal(kappa.value)} {interval(kappa.low, kappa.high)}, {money(usd)} per 1,000",
+            across.at(usd),
+            up.at(kappa.value or 0),
+            up.at(kappa.low or 0),
+            up.at(kappa.high or 0),
+            MARKS[kappa.state].tone,
+        )
+        for name, usd, kappa in known
+    ]
+    bar = known[0][2].bar
+    return [
+        Scatter(
+            "Kappa against cost",
+            "Across: the cost of 1,000 verdicts. The dark line is the target.",
+            dots,
+            [(50 * half, money(across.end * half / 2)) for half in range(3)],
+            [(25 * quarter, decimal(up.start + (1 - up.start) * quarter / 4)) for quarter in range(5)],
+            None if bar is None else up.at(bar),
+        )
+    ]
+
+
+def share(
+    name: str,
+    value: float,
+    low: float | None = None,
+    high: float | None = None,
+    *,
+    line: float | None = None,
+    tone: Tone = "plain",
+) -> Interval:
+    caption = f"{name}: {percent(value)} {interval(low, high, percent)}"
+    return Interval(name, percent(value), Gauge(Axis(), value, low, high, caption, line), tone)
+
+
+def _rate(rate: PassRate, line: float | None) -> Interval:
+    return share(f"{rate.name} ({rate.n:,})", rate.value, rate.low, rate.high, line=line)
+
+
+def _histogram(scores: Distribution) -> Histogram:
+    series = [(_SERIES[name], counts) for name, counts in scores.counts.items()]
+    return Histogram("Scores", "", [f"{edge:.3g}" for edge in scores.edges], series)

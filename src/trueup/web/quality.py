@@ -1,0 +1,83 @@
+"""The Quality page: the corpus, its scoring as it goes, the checks, and what is armed."""
+
+from urllib.parse import quote
+
+from fastapi import APIRouter, BackgroundTasks, Request, Response
+from fastapi.responses import RedirectResponse
+
+import trueup
+from trueup.domain.access import Action
+from trueup.domain.digest import digest
+from trueup.domain.errors import InputError, shown
+from trueup.render import document
+from trueup.render.views import calibration
+from trueup.render.views.status import badge_of, concessions
+from trueup.web.pages import Form, page
+from trueup.workflows.judged_cases import read_ahead
+from trueup.workflows.overview import Overview, overview
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+def quality(request: Request, afterwards: BackgroundTasks, corpus: str | None = None) -> Response:
+    seen = overview(corpus)
+    if (report := seen.corpus or seen.calibration) and report.run:
+        afterwards.add_task(read_ahead, request.app.state.shelf, report.run)
+    return page(
+        request,
+        "quality.html",
+        **_live(request, seen),
+        results=calibration.view(seen.corpus) if seen.corpus else document(report) if report else [],
+        pairs=[(pair, badge_of(pair), concessions(pair)) for pair in trueup.status().pairs],
+        Action=Action,
+    )
+
+
+@router.get("/progress")
+def progress(request: Request, corpus: str | None = None) -> Response:
+    return page(request, "progress.html", **_live(request, overview(corpus)))
+
+
+@router.post("/capture")
+def capture(form: Form) -> Response:
+    trueup.capture(form.get("name", ""), window=form.get("window"), description=form.get("description"))
+    return RedirectResponse("/", 303)
+
+
+@router.post("/scoring")
+def score(request: Request, form: Form) -> Response:
+    corpus, budget = form.get("corpus"), _budget(form)
+    request.app.state.jobs.start(lambda heard: trueup.score_corpus(corpus, budget=budget, on_progress=heard))
+    return _back(form)
+
+
+@router.post("/repeat")
+def repeat(request: Request, form: Form) -> Response:
+    run, budget = form.get("scoring_run"), _budget(form)
+    request.app.state.jobs.start(lambda heard: trueup.repeat(run, budget=budget, on_progress=heard))
+    return _back(form)
+
+
+@router.post("/disarm")
+def disarm(form: Form) -> Response:
+    trueup.disarm(form.get("stage"), rubric=form.get("rubric"), reason=form.get("reason"))
+    return _back(form)
+
+
+def _live(request: Request, seen: Overview) -> dict[str, object]:
+    """The page is loaded again whenever `stamp` changes."""
+    rows = [(row.scoring_run, row.repeat_run, row.status) for row in seen.corpus.runs] if seen.corpus else []
+    stamp = digest(rows, len(seen.captures), seen.calibration and seen.calibration.run)
+    return {"seen": seen, "stamp": stamp, "trouble": request.app.state.jobs.trouble}
+
+
+def _budget(form: Form) -> float | None:
+    try:
+        return float(form["budget"]) if "budget" in form else None
+    except ValueError:
+        raise InputError(f"the budget {shown(form['budget'])} is not a number of US dollars") from None
+
+
+def _back(form: Form) -> Response:
+    return RedirectResponse(f"/?corpus={quote(form['corpus'])}" if "corpus" in form else "/", 303)
