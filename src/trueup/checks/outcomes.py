@@ -1,6 +1,6 @@
 """One judge's answers under one rubric, lined up with the truth."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import polars as pl
 
 from trueup.checks.truth import NONE, Truth
 from trueup.domain.corpus import Corpus
-from trueup.domain.family import family_of
+from trueup.domain.family import families_in, family_of
 from trueup.domain.scale import Scale
 from trueup.stats.design import Codes, Design, Floats, Mask
 from trueup.stats.estimate import Estimate
@@ -43,6 +43,10 @@ class Outcomes:
     family: str
     rivals: list["Outcomes"] = field(default_factory=list)
     """The judges of other families that scored the same corpus."""
+
+    def meet(self, others: Iterable["Outcomes"]) -> None:
+        own = families_in(self.family)
+        self.rivals.extend(o for o in others if o.truth is self.truth and own.isdisjoint(families_in(o.family)))
 
     @cached_property
     def case(self) -> Codes:
@@ -108,5 +112,5 @@ def line_up(
     parts = whole.join(places, on="id", maintain_order="left").partition_by("stage", "judge", "variant", as_dict=True)
     lined = {Subject(*key): Outcomes(truths[key[0]], rows, family(key[1])) for key, rows in parts.items()}
     for outcomes in lined.values():
-        outcomes.rivals.extend(o for o in lined.values() if o.truth is outcomes.truth and o.family != outcomes.family)
+        outcomes.meet(lined.values())
     return lined

@@ -6,6 +6,7 @@ from trueup.checks.deciding import measured, unmeasured
 from trueup.checks.gaps import pooled_gap
 from trueup.checks.outcomes import Outcomes
 from trueup.checks.truth import NONE
+from trueup.domain.family import families_in
 from trueup.domain.reports.base import Check
 from trueup.domain.settings import Bar
 from trueup.stats.estimate import Estimate, combination
@@ -17,7 +18,7 @@ def self_preference(outcomes: Outcomes, bar: Bar, alpha: float, waiver: str | No
             return measured("fail", gap, bar, "the judge favours its own family's work: use a judge of another family")
         return measured("pass", gap, bar)
     authors = outcomes.truth.authors
-    if families := set(authors.values()) - {outcomes.family}:
+    if families := set(authors.values()) - families_in(outcomes.family):
         return Check(state="pass", bar=bar.target, note=f"measured on work by {_families(len(families))}")
     if families := {
         rival.family for rival in outcomes.rivals if (rival.asked & outcomes.asked)[rival.decided.case].any()
@@ -37,7 +38,7 @@ def leniency(outcomes: Outcomes) -> Estimate | None:
     """The judge's gap between its own family's work and others', less the same gap in the other judges."""
     truth, decided = outcomes.truth, outcomes.decided
     favour = None if truth.scale.kind == "pairwise" else truth.favour
-    if favour is None or not outcomes.rivals or outcomes.family not in truth.authors.values():
+    if favour is None or not outcomes.rivals or families_in(outcomes.family).isdisjoint(truth.authors.values()):
         return None
     case = np.concatenate([rival.decided.case for rival in outcomes.rivals])
     given = np.concatenate([favour[rival.decided.verdict] for rival in outcomes.rivals])

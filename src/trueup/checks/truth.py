@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from trueup.domain.corpus import Corpus
-from trueup.domain.family import family_of
+from trueup.domain.family import families_in, family_of
 from trueup.domain.scale import Scale, number_text
 from trueup.stats.design import Codes, Design, Floats, Mask
 from trueup.stats.kappa import plain_distance, quadratic_distance
@@ -107,5 +107,5 @@ class Truth:
         return {author: family_of(author) for author in named}
 
     def written_by(self, family: str, inside: bool = True) -> Mask:
-        names = [author for author, its in self.authors.items() if (its == family) == inside]
+        names = [author for author, its in self.authors.items() if (its in families_in(family)) == inside]
         return self.corpus.column("author").is_in(names).fill_null(False).to_numpy()

@@ -26,8 +26,8 @@ Judges = Annotated[
     typer.Option(
         "--judge",
         metavar="SPEC",
-        help="local, openai:MODEL, anthropic:MODEL, cmd:..., python:..., replay:FILE "
-        "or a name from trueup.toml. May be repeated.",
+        help="local, openai:MODEL, anthropic:MODEL, cmd:..., python:..., replay:FILE, "
+        "panel:A,B,C, cascade:A,B,DEAR or a name from trueup.toml. May be repeated.",
     ),
 ]
 Budget = Annotated[

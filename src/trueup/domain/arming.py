@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from trueup.domain.answering import stranger
 from trueup.domain.digest import digest
 from trueup.domain.model import Model
 from trueup.domain.reports.base import Check, Part
@@ -98,7 +99,7 @@ class Arming(Model):
 
     def other_model(self, model: str | None) -> str | None:
         """Why an answer by this model ends the arming, if it does."""
-        if model is None or model in self.models:
+        if model is None or not (model := stranger(model, self.models)):
             return None
         return f"the provider answered with the model {model}, and {', '.join(self.models) or 'another'} was measured"
 

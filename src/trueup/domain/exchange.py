@@ -1,6 +1,6 @@
 """What passes between a plan and a backend."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar
 
@@ -69,7 +69,21 @@ class Call:
     """Says where the money went. It does not make the call a different one."""
 
 
+class Round(list[Call]):
+    """Calls that a plan needs now, with those that it may `perhaps` need after their replies."""
+
+    def __init__(self, calls: Iterable[Call], perhaps: Sequence[Call]) -> None:
+        super().__init__(calls)
+        self.perhaps = perhaps
+
+
 _Outcome = TypeVar("_Outcome")
 
 Plan: TypeAlias = Generator[Sequence[Call], Sequence[Reply], _Outcome]
 """Yields the calls that it needs next, is sent their replies in order, and returns its outcome."""
+
+
+def foreseen(plan: Plan[Any]) -> list[Call]:
+    """Every call of a plan that can be known without a reply. The plan is used up."""
+    calls = next(plan, ())
+    return [*calls, *(calls.perhaps if isinstance(calls, Round) else ())]

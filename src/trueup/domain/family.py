@@ -1,6 +1,9 @@
 """Which maker's family a model, harness or person belongs to, told from its name."""
 
 import re
+from collections.abc import Iterable
+
+from trueup.domain.voting import named_in, rule_of
 
 _FAMILIES = {
     "openai": r"gpt|chatgpt|openai|codex|davinci|o[1-9](?![0-9a-z])",
@@ -20,6 +23,8 @@ _PROVIDER = re.compile(r"^(openai|anthropic|azure|bedrock|vertex|opencode|local)
 
 def family_of(name: str) -> str:
     """An unknown name is its own family, less any version: `acme-2` and `acme-3` are one."""
+    if rule_of(name) and (members := named_in(name)):
+        return joint_family(map(family_of, members))
     # A compatible server speaks one maker's protocol for any maker's model.
     model = _PROVIDER.sub("", name.strip().casefold())
     for part in (model.rpartition("/")[2], model):
@@ -27,3 +32,12 @@ def family_of(name: str) -> str:
         if found:
             return min(found)[1]
     return re.sub(r"[-_ .]*v?\d.*", "", model) or model
+
+
+def joint_family(families: Iterable[str]) -> str:
+    """A panel belongs to the family of each of its members."""
+    return " + ".join(sorted({part for family in families for part in families_in(family)}))
+
+
+def families_in(family: str) -> frozenset[str]:
+    return frozenset(family.split(" + "))

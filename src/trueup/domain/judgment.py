@@ -5,7 +5,16 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 Cause = Literal[
-    "refused", "cut_off", "too_long", "unreadable", "off_scale", "conflicting", "error", "not_recorded", "unscored"
+    "refused",
+    "cut_off",
+    "too_long",
+    "unreadable",
+    "off_scale",
+    "conflicting",
+    "error",
+    "not_recorded",
+    "unscored",
+    "tie",
 ]
 
 WARN = "warn"
@@ -20,6 +29,7 @@ CAUSES: Mapping[str, str] = {
     "error": "the judge ended with an error",
     "not_recorded": "no verdict was recorded",
     "unscored": "the verdict rests on a criterion that the judge could not score",
+    "tie": "the panel has no majority",
 }
 
 
@@ -33,7 +43,10 @@ class Judgment:
     score: float | None = None
     """The number behind the verdict, where there is one."""
     detail: Mapping[str, Any] | None = None
-    """JSON: `criteria` and `findings` and, under a scored rubric, `tier`, `before_caps` and `caps`."""
+    """JSON: `criteria` and `findings` and, under a scored rubric, `tier`, `before_caps` and `caps`.
+
+    A panel adds its members' `votes`.
+    """
     model: str | None = None
     usd: float | None = None
 

@@ -41,6 +41,7 @@ class Judge(ABC):
     name: str
     family: str
     fingerprint: str
+    style: Style
     deterministic: bool = False
     most_trials: int | None = None
     case_ids: frozenset[str] | None = None
@@ -56,8 +57,6 @@ class Judge(ABC):
 @dataclass(frozen=True, kw_only=True)
 class SingleJudge(Judge):
     """One backend, whose fingerprint is the judge's."""
-
-    style: Style
 
     def require(self, rubric: Rubric | None) -> None:
         if rubric:

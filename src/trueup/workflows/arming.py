@@ -6,6 +6,7 @@ import polars as pl
 
 from trueup.checks.outcomes import line_up
 from trueup.checks.results import result as measured
+from trueup.domain.answering import mixed
 from trueup.domain.arming import Arming, Binding
 from trueup.domain.errors import InputError
 from trueup.domain.reports.calibration import Result
@@ -102,7 +103,7 @@ def _obstacles(evidence: Evidence, contender: Contender, result: Result) -> list
     )
     if not contender.entry.on_trial:
         return ["only the first judge of a run can be armed: score this one alone"]
-    if len(result.models) > 1:
+    if mixed(result.models):
         found.append(f"more than one model answered ({', '.join(result.models)}): score again with --fresh")
     try:
         if binding.change_to(as_configured(project, binding).binding):

@@ -9,6 +9,7 @@ from trueup.domain.arming import NO_RUBRIC, Binding
 from trueup.domain.case import Case
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError
+from trueup.domain.exchange import foreseen
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
 from trueup.domain.table_options import TableOptions
@@ -90,7 +91,7 @@ def _prompt_hash(judge: Judge, rubric: Rubric | None) -> str:
     columns = (*_SAMPLE_COLUMNS, *(rubric.named_columns if rubric else ()))
     case = Case("sample", {name: "sample" for name in columns if name != "messages"})
     requests = [
-        call.request for call in next(judge.plan(Task(case, rubric, rubric.answers if rubric else Scale())), ())
+        call.request for call in foreseen(judge.plan(Task(case, rubric, rubric.answers if rubric else Scale())))
     ]
     return digest([(request.system, request.user, request.schema, request.choices) for request in requests])[:16]
 

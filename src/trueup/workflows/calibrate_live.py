@@ -8,12 +8,15 @@ import polars as pl
 from trueup.checks.outcomes import Outcomes, Subject, line_up
 from trueup.checks.results import results
 from trueup.checks.spread import FEWEST_TRIALS, MOST_TRIALS
+from trueup.checks.votes import vote_notes
 from trueup.domain import judgment_table
+from trueup.domain.answering import mixed
 from trueup.domain.errors import InputError
 from trueup.domain.family import family_of
 from trueup.domain.reports.base import load_report, worst
 from trueup.domain.reports.calibration import CalibrationReport, Result
 from trueup.domain.reports.cost import CostReport
+from trueup.judging.panel import Panel
 from trueup.ledger import runs
 from trueup.ledger.frames import load_frame, store_corpus
 from trueup.ledger.rubrics import store_rubric
@@ -98,6 +101,9 @@ def calibrate_live(
         measured = dict(zip(own, results(own, project.settings), strict=True))
         report = CalibrationReport(corpus=lineup.corpus.id, notes=list(notes))
         report.results = [_described(project, course, measured.get(course.arm.subject)) for course in courses]
+        for course, result in zip(courses, report.results, strict=True):
+            if isinstance(course.arm.judge, Panel) and course.arm.subject in own:
+                result.notes += vote_notes(own[course.arm.subject])
         if examinations:
             described = dict(zip(lineup.arms, report.results, strict=True))
             examine(
@@ -127,7 +133,7 @@ def _described(project: Project, course: Course, measured: Result | None) -> Res
             repeat.note = "This judge is deterministic, so it was asked once, and its consistency proves little."
         if course.trials > 1 and not course.reach.repeated and result.state == "fail":
             repeat.next = "not run: a check has already failed"
-    if len(result.models) > 1:
+    if mixed(result.models):
         result.notes.append(f"More than one model answered: {', '.join(result.models)}.")
     if arm.rubric:
         result.rubric_version = arm.rubric.version

@@ -10,6 +10,7 @@ from trueup.checks.results import causes_in
 from trueup.checks.scores import artifacts_of, grades_a_rubric, judged
 from trueup.checks.spread import FEWEST_TRIALS, MOST_TRIALS
 from trueup.domain import judgment_table
+from trueup.domain.answering import models_in
 from trueup.domain.case import Case
 from trueup.domain.exchange import Draw
 from trueup.domain.reports.calibration import Result
@@ -95,7 +96,7 @@ def examine(
         its.ask(run)
         if not result.checks:
             result.causes = causes_in(its.judgments)
-        result.models = sorted({*result.models, *its.judgments["model"].drop_nulls()})
+        result.models = models_in({*result.models, *its.judgments["model"].drop_nulls()})
     graded = [Graded(result, its.evidence) for its, result in examined]
     judges = (its.arm.judge for its, _ in examined)
     chat = next((judge for judge in judges if isinstance(judge, SingleJudge) and judge.style == "chat"), None)

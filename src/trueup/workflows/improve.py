@@ -117,7 +117,7 @@ def improve(
             store_rubric(ledger, final)
 
         with Run(project, report.kind, loop, limits) as run:
-            bench = Bench(run, arm, truth, original, project.backends[arm.judge.fingerprint][1].style)
+            bench = Bench(run, arm, truth, original, arm.judge.style)
             target = RubricTarget(bench, split, guarded, model or edits, iterations, parse, spend, report)
             course = harden(target, report)
             if report.stop is not None:

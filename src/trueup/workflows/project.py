@@ -13,7 +13,9 @@ from trueup.domain.family import family_of
 from trueup.domain.rubric import Rubric
 from trueup.domain.settings import JudgeSettings
 from trueup.domain.table_options import TableOptions
+from trueup.domain.voting import Rule, members_of, rule_of
 from trueup.judging.judge import Judge, SingleJudge
+from trueup.judging.panel import Panel
 from trueup.ledger import database
 from trueup.ledger.database import Ledger
 from trueup.read.rubric import RubricSource, read_rubric
@@ -84,12 +86,14 @@ class Project:
         defined = "".join(f"\n  {name:<24}from trueup.toml" for name in self.settings.judges)
         raise InputError(f"no judge is named. Give --judge, or set `judge` in trueup.toml:\n{choices()}{defined}")
 
-    def judge(self, source: JudgeSource, folder: Path | None = None) -> Judge:
-        """The paths in a spec start at `folder`, or else at the project's root."""
+    def judge(self, source: JudgeSource, folder: Path | None = None, within: Sequence[str] = ()) -> Judge:
+        """The paths in a spec start at `folder`, or else at the project's root. `within` names its panels."""
         function = None if isinstance(source, str) else source
         name = source if isinstance(source, str) else self._name_for(source)
         defined = self.settings.judges.get(name)
         settings = defined or JudgeSettings(spec=name)
+        if rule := rule_of(settings.spec):
+            return self._panel(name, rule, settings, None if defined else folder, within)
         backend = open_backend(
             Setup(settings, self.settings.root if defined or not folder else folder, self.options, function)
         )
@@ -111,6 +115,16 @@ class Project:
         rubrics = list({(rubric.name, rubric.version): rubric for rubric in map(read_rubric, sources)}.values())
         names = [rubric.name for rubric in rubrics]
         return [r.changed(name=f"{r.name} {r.version[:6]}") if names.count(r.name) > 1 else r for r in rubrics]
+
+    def _panel(
+        self, name: str, rule: Rule, settings: JudgeSettings, folder: Path | None, within: Sequence[str]
+    ) -> Judge:
+        if name in within:
+            raise InputError(f"trueup.toml: the {rule} {name!r} is a member of itself")
+        if own := sorted(settings.model_fields_set - {"spec"}):
+            raise InputError(f"trueup.toml: judges.{name}.{own[0]}: a {rule} takes only a spec. Set it on its members.")
+        members = [self.judge(member, folder, (*within, name)) for member in members_of(settings.spec, rule)]
+        return Panel.of(name, rule, members)
 
     def _name_for(self, function: Callable[..., Any]) -> str:
         name = f"python:{getattr(function, '__name__', type(function).__name__)}"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from trueup.backends.base import Backend, FatalError
 from trueup.domain.errors import InputError
+from trueup.judging.panel import Panel
 from trueup.judging.writer import Writer
 from trueup.workflows.project import JudgeSource, Project
 
@@ -22,6 +23,8 @@ def open_writer(project: Project, source: JudgeSource | None) -> Writer:
     if source is None and not project.settings.judge:
         raise UnavailableError("no model is named")
     judge = project.judge(source, Path.cwd()) if source else project.judge(str(project.settings.judge))
+    if isinstance(judge, Panel):
+        raise UnavailableError(f"{judge.name} only votes. Name one model to write.")
     _, backend = project.backends[judge.fingerprint]
     if backend.style not in ("chat", "case"):
         raise UnavailableError(f"{judge.name} writes no text. Use a chat model or a coding agent.")

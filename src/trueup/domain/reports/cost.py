@@ -10,6 +10,8 @@ class Cost(Part):
 
     judge: str
     calls: int = 0
+    if_split: int = 0
+    """Those of the calls that a cascade makes only where its first judges differ. The prices count them all."""
     reused: int = 0
     usd: float | None = 0.0
     most_usd: float | None = 0.0
