@@ -85,8 +85,12 @@ class ScriptedServer:
         if self._script_errors:
             raise self._script_errors[0]
 
+    def add_routes(self, router):
+        """For a server that answers more than completions."""
+
     async def _listen(self):
         app = web.Application(client_max_size=2**28)
+        self.add_routes(app.router)
         app.router.add_post("/{path:.*}", self._handle)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
@@ -111,8 +115,11 @@ class ScriptedServer:
         finally:
             self.in_flight -= 1
         if isinstance(step, Answer):
-            wire = anthropic_body if request.path.endswith("/messages") else openai_body
+            wire = anthropic_body if request.path.endswith(("/messages", "/invoke", ":rawPredict")) else openai_body
             return web.json_response(wire(step, body))
+        return self.failure(request, step)
+
+    def failure(self, request, step):
         if step.drop:
             request.transport.abort()
         if isinstance(step.body, str | bytes):
@@ -142,7 +149,7 @@ def anthropic_body(answer, asked):
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
-        "model": answer.model or asked["model"],
+        "model": answer.model or asked.get("model"),
         "content": [{"type": "text", "text": answer.text}],
         "stop_reason": answer.finish or "end_turn",
         "usage": {"input_tokens": _prompt_tokens(answer, asked), "output_tokens": answer.output_tokens},

@@ -3,6 +3,8 @@
 from typing import Any
 
 from trueup.backends.base import Backend, Setup
+from trueup.backends.batch_anthropic import AnthropicBatches
+from trueup.backends.batch_api import BatchApi
 from trueup.backends.endpoint import Provider
 from trueup.backends.http import Completion, HttpBackend, finished, text_of
 from trueup.backends.tokens import Usage, count
@@ -26,6 +28,7 @@ class AnthropicMessages(HttpBackend):
         "ANTHROPIC_BASE_URL",
         ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
     )
+    sdk = "anthropic"
     path = "/v1/messages"
 
     def make_client(self, **options: Any) -> Any:
@@ -35,6 +38,9 @@ class AnthropicMessages(HttpBackend):
             version = {"anthropic-version": _VERSION_WITH_TEMPERATURE}
             options["default_headers"] = options["default_headers"] | version
         return AsyncAnthropic(**options, open_telemetry=False)
+
+    def batches(self) -> BatchApi | None:
+        return AnthropicBatches(self)
 
     def body(self, request: Request) -> dict[str, Any]:
         body: dict[str, Any] = {

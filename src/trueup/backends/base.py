@@ -4,11 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from trueup.domain.exchange import Reply, Request, Style
 from trueup.domain.settings import JudgeSettings
 from trueup.domain.table_options import TableOptions
+
+if TYPE_CHECKING:
+    from trueup.backends.batch_api import BatchApi
 
 
 class TransientError(Exception):
@@ -49,6 +52,8 @@ class Backend(ABC):
     """A hash of everything besides the request that can change a reply."""
     model: str
     """The name from which the judge's family is told."""
+    setup: Setup
+    """What the registry opened it with, so that another machine can open the same."""
     concurrency: int = 16
     deterministic: bool = False
     """The same request always gets the same reply, so one draw serves for all."""
@@ -77,6 +82,13 @@ class Backend(ABC):
 
     def likely_usd(self, request: Request) -> float | None:
         return self.most_usd(request)
+
+    def heed(self, reply: Reply) -> None:  # noqa: B027
+        """Let `most_usd` learn from a reply that another machine's copy of this backend received."""
+
+    def batches(self) -> "BatchApi | None":
+        """The provider's batch API, where it has one."""
+        return None
 
     async def close(self) -> None:  # noqa: B027
         """Release what `start` took."""

@@ -3,6 +3,7 @@
 import os
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
 
@@ -23,6 +24,10 @@ class Provider:
     url: str
     url_variable: str
     key_variables: tuple[str, ...]
+    hosts: str | None = None
+    """A pattern for the provider's own hosts, where they are not just those under `url`."""
+    login: str | None = None
+    """What the SDK signs in with when there is no key."""
 
 
 class Endpoint:
@@ -33,7 +38,8 @@ class Endpoint:
         self.host = parts.hostname or ""
         self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}{parts.path.rstrip('/')}"
         """Without credentials or query, and so safe to show."""
-        self.official = f".{self.host}".endswith(f".{urlsplit(provider.url).hostname}")
+        hosts = provider.hosts or rf"(.+\.)?{re.escape(urlsplit(provider.url).hostname or '')}"
+        self.official = bool(re.fullmatch(hosts, self.host))
         self.query = dict(parse_qsl(parts.query))
         self.public_query = {k: v for k, v in self.query.items() if not _CREDENTIAL_NAME.search(k)}
         self.headers: dict[str, str] = {}
@@ -44,14 +50,16 @@ class Endpoint:
             self.headers["Authorization"] = f"Basic {basic}"
             self._secrets += [basic, password or user]
 
-        self._key_required = self.official or bool(judge.api_key_env)
+        self._key_required = (self.official and not provider.login) or bool(judge.api_key_env)
         self._key_variables: tuple[str, ...] = ()
+        self.login: str | None = None
+        """The provider's `login`, if this server may be shown it."""
         if judge.api_key_env:
             self._key_variables = (judge.api_key_env,)
         elif self.official or f"{self.url}/".startswith(f"{ambient.rstrip('/')}/") or not judge.base_url:
             # A server named only in a project's file must not be handed the user's key for the provider.
-            self._key_variables = provider.key_variables
-        self._key_source: str | None = None
+            self._key_variables, self.login = provider.key_variables, provider.login
+        self.key_source: str | None = None
 
     def read_key(self) -> str | None:
         """None when the server is to be asked without one."""
@@ -59,17 +67,22 @@ class Endpoint:
             if key := os.environ.get(variable, "").strip():
                 if not re.fullmatch(r"[!-~]+", key):
                     raise InputError(f"{_named(variable)} holds a space or a character that no key has")
-                self._key_source = variable
+                self.key_source = variable
                 self._secrets.append(key)
                 return key
         if self._key_required:
             raise InputError(f"{_named(self._key_variables[0])} is not set: put your key for {self.url} in it")
         return None
 
+    def hide(self, credentials: Iterable[str | None]) -> None:
+        self._secrets += filter(None, credentials)
+
     @property
     def key_advice(self) -> str:
-        if self._key_source:
-            return f"Check the key in {_named(self._key_source)} and what it is allowed to use."
+        if self.key_source:
+            return f"Check the key in {_named(self.key_source)} and what it is allowed to use."
+        if self.login:
+            return f"Check {self.login} and what they are allowed to use, or set {self._key_variables[0]}."
         if self._key_variables:
             return f"No key was sent: set {self._key_variables[0]}."
         return "No key was sent: name the variable that holds it in the judge's api_key_env."

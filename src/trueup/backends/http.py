@@ -4,10 +4,10 @@ import asyncio
 import json
 import ssl
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from trueup.backends.base import Backend, FatalError, TransientError
 from trueup.backends.endpoint import Endpoint, Provider
@@ -17,6 +17,8 @@ from trueup.backends.tokens import Usage, likely_usage, most_usage, was_truncate
 from trueup.domain.digest import digest
 from trueup.domain.exchange import Finish, Reply, Request
 from trueup.domain.settings import JudgeSettings
+
+Answer = TypeVar("Answer")
 
 _CONNECT_SECONDS = 10
 # Given no key, the SDKs refuse to start or go looking for other credentials.
@@ -35,8 +37,8 @@ class Completion:
 
 
 class HttpBackend(Backend):
-    provider: ClassVar[Provider]
-    """Its name is also that of its SDK's module."""
+    provider: Provider
+    sdk: ClassVar[str]
     path: ClassVar[str]
     lead_call = True
 
@@ -54,7 +56,7 @@ class HttpBackend(Backend):
             None if judge.temperature is None else float(judge.temperature),
             judge.reasoning_effort,
         )
-        self._client: Any = None
+        self.client: Any = None
         self._proven = False
 
     @abstractmethod
@@ -70,12 +72,12 @@ class HttpBackend(Backend):
         """The SDK's asynchronous client, given the options that all of them take."""
 
     async def start(self) -> None:
-        if self._client is not None:
+        if self.client is not None:
             return
         key = self.endpoint.read_key()
-        self._sdk = sdk = import_module(self.provider.name)
-        self._client = self.make_client(
-            api_key=key or _NO_KEY,
+        self._sdk = sdk = import_module(self.sdk)
+        self.client = self.make_client(
+            api_key=key or (None if self.endpoint.login else _NO_KEY),
             base_url=self.endpoint.url,
             default_headers=self.endpoint.headers,
             default_query=self.endpoint.query,
@@ -86,7 +88,7 @@ class HttpBackend(Backend):
         )
 
     async def close(self) -> None:
-        client, self._client = self._client, None
+        client, self.client = self.client, None
         if client is not None:
             await client.close()
 
@@ -94,22 +96,29 @@ class HttpBackend(Backend):
         return self.reply(request, await self.exchange(request))
 
     async def exchange(self, request: Request) -> Completion | Fault:
+        answer = await self.attempt(self.post(encoded(self.body(request))), self.judge.timeout)
+        return answer if isinstance(answer, Fault) else self.outcome(decoded(answer))
+
+    async def post(self, content: bytes) -> bytes:
+        answer: bytes = await self.client.post(self.path, cast_to=bytes, content=content)
+        return answer
+
+    async def attempt(self, asking: Awaitable[Answer], seconds: float) -> Answer | Fault:
+        """Any call of the SDK's."""
         import aiohttp
 
-        content = json.dumps(self.body(request), ensure_ascii=False).encode(errors="replace")
         try:
             # The SDK's own timeout is for each read, which a server that trickles bytes never meets.
-            async with asyncio.timeout(self.judge.timeout):
-                answer = await self._client.post(self.path, cast_to=bytes, content=content)
+            async with asyncio.timeout(seconds):
+                return await asking
         except self._sdk.APIStatusError as error:
             response = error.response
             return read_fault(response.status_code, decoded(response.content), response.headers)
         except TimeoutError:
-            late = f"{self.endpoint.url} gave no answer within the judge's timeout of {self.judge.timeout:g} s"
+            late = f"{self.endpoint.url} gave no answer within the judge's timeout of {seconds:g} s"
             raise TransientError(late, billed=True) from None
         except (self._sdk.APIConnectionError, aiohttp.ClientError) as error:
             raise self._connection_failure(error) from None
-        return self.outcome(decoded(answer))
 
     def outcome(self, body: Any) -> Completion | Fault:
         """What the body of a 200 holds."""
@@ -134,8 +143,14 @@ class HttpBackend(Backend):
             finish = "too_long"
             text = f"the server cut the prompt to {usage.input:,} tokens: give it a longer context"
         tier = outcome.service_tier if isinstance(outcome.service_tier, str) else None
-        usd = self.prices.usd(usage, model, tier)
+        usd = self.prices.usd(usage, self.billed_model(model), tier)
         return Reply(text, finish, model, usage.input, usage.cached, usage.output, usd)
+
+    def billed_model(self, answering: str | None) -> str | None:
+        return answering
+
+    def heed(self, reply: Reply) -> None:
+        self.prices.usd(Usage(0, 0), self.billed_model(reply.model))
 
     def most_usd(self, request: Request) -> float | None:
         return self.prices.most_usd(most_usage(request, self.judge))
@@ -158,6 +173,10 @@ class HttpBackend(Backend):
         if any(isinstance(c, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError) for c in causes):
             return TransientError(f"cannot connect to {url}: {why}")
         return TransientError(f"the connection to {url} broke: {why}", billed=True)
+
+
+def encoded(body: object) -> bytes:
+    return json.dumps(body, ensure_ascii=False).encode(errors="replace")
 
 
 def finished(text: str, reason: object, known: dict[str, Finish]) -> tuple[str, Finish]:

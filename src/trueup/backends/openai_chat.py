@@ -3,6 +3,8 @@
 from typing import Any
 
 from trueup.backends.base import Backend, Setup
+from trueup.backends.batch_api import BatchApi
+from trueup.backends.batch_openai import OpenAIBatches
 from trueup.backends.endpoint import Provider
 from trueup.backends.http import Completion, HttpBackend, finished, text_of
 from trueup.backends.http_faults import Fault, about_the_case, read_fault
@@ -21,6 +23,7 @@ _NEW_CAP, _OLD_CAP = "max_completion_tokens", "max_tokens"
 
 class OpenAIChat(HttpBackend):
     provider = Provider("openai", "https://api.openai.com/v1", "OPENAI_BASE_URL", ("OPENAI_API_KEY",))
+    sdk = "openai"
     path = "/chat/completions"
 
     def __init__(self, judge: JudgeSettings) -> None:
@@ -32,6 +35,9 @@ class OpenAIChat(HttpBackend):
         from openai import AsyncOpenAI
 
         return AsyncOpenAI(**options)
+
+    def batches(self) -> BatchApi | None:
+        return OpenAIBatches(self)
 
     def body(self, request: Request) -> dict[str, Any]:
         messages = [{"role": "system", "content": request.system}] if request.system else []

@@ -4,12 +4,16 @@ from importlib import import_module
 
 from trueup.backends.base import Backend, Setup
 from trueup.domain.errors import InputError, shown, suggestion
+from trueup.domain.voting import FORMS
 
 # Each module has an `open_backend(setup)`, and is imported only when its provider is named.
 _PROVIDERS = {
     "local": ("local", "local[:MODEL]", "a small model on this machine, with no key"),
     "openai": ("openai_chat", "openai:MODEL", "OpenAI, or a compatible server at OPENAI_BASE_URL"),
     "anthropic": ("anthropic_messages", "anthropic:MODEL", "Anthropic"),
+    "azure": ("azure", "azure:DEPLOYMENT", "Azure OpenAI, at AZURE_OPENAI_ENDPOINT"),
+    "bedrock": ("bedrock", "bedrock:MODEL", "Claude on Amazon Bedrock"),
+    "vertex": ("vertex", "vertex:MODEL", "Claude or Gemini on Google Vertex AI"),
     "claude-code": ("agent_claude", "claude-code:MODEL", "Claude Code, with its own login"),
     "codex": ("agent_codex", "codex:MODEL", "Codex, with its own login"),
     "opencode": ("agent_opencode", "opencode:MODEL", "OpenCode, with its own login"),
@@ -20,7 +24,8 @@ _PROVIDERS = {
 
 
 def choices() -> str:
-    return "\n".join(f"  {form:<24}{meaning}" for _, form, meaning in _PROVIDERS.values())
+    forms = [*((form, meaning) for _, form, meaning in _PROVIDERS.values()), *FORMS.values()]
+    return "\n".join(f"  {form:<24}{meaning}" for form, meaning in forms)
 
 
 def open_backend(setup: Setup) -> Backend:
@@ -34,4 +39,5 @@ def open_backend(setup: Setup) -> Backend:
     if not judge.target and "[" not in form:
         raise InputError(f"the judge {judge.spec!r} is incomplete: write {form}")
     backend: Backend = import_module(f"trueup.backends.{module}").open_backend(setup)
+    backend.setup, backend.concurrency = setup, judge.concurrency or backend.concurrency
     return backend
