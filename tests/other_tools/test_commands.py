@@ -88,3 +88,15 @@ def test_one_table_of_people_and_judges_with_nested_fields(cli):
     assert counts(cli(*arguments).json["results"][0]) == (2, 0, 0.5)
     ran = cli(*arguments, "--where", "verdicts.run_id=r1")
     assert ran.code == 2 and "verdicts.run_id" in ran.err
+
+
+@pytest.mark.parametrize("command", [["calibrate"], ["attempts", "import"]])
+def test_a_stray_label_is_placed_in_the_labels_file(cli, command):
+    Path("typo.csv").write_text("id,annotator,label\nq1,a,pass\nq1,b,pas\nq2,a,fail\n")
+    ran = cli(*command, "inspect.eval", "--labels", "typo.csv")
+    assert ran.code == 2 and "typo.csv, row 3: label 'pas'" in ran.err
+
+
+def test_labels_that_are_all_empty_leave_the_judge_unmeasured(cli):
+    Path("blank.csv").write_text("id,label\nq1,\nq2,\n")
+    assert cli("calibrate", "inspect.eval", "--labels", "blank.csv").code == 3

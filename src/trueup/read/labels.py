@@ -35,6 +35,8 @@ def with_labels(cases: Table, options: TableOptions, pass_fail: bool = True) -> 
         return cases
     options.applied.add(("--labels", ""))
     labels = _read(options)
+    if pass_fail:
+        labels = labels.using(labels.frame.with_columns(_as_pass_or_fail(labels.frame["label"])))
     pairs = matched(cases, labels).join(labels.frame.with_row_index(LABEL_ROW), on=LABEL_ROW, maintain_order="left")
     theirs = [name for name in (*_THEIRS_FIRST, *_OURS_FIRST) if name in labels]
     found = pairs.group_by(CASE).agg(
@@ -46,16 +48,16 @@ def with_labels(cases: Table, options: TableOptions, pass_fail: bool = True) -> 
     if any(cases.spellings(name) for name in _LABEL_NAMES):
         notes.append(f"The labels are those of {labels.source}. Those in {cases.source} were not used.")
     found = case_keys(cases).to_frame().join(found, on=CASE, how="left", maintain_order="left")
-    frame = cases.frame.drop(_LABEL_NAMES, strict=False).with_columns(
-        _as_pass_or_fail(found["label"]) if pass_fail else found["label"]
-    )
+    frame = cases.frame.drop(_LABEL_NAMES, strict=False).with_columns(found["label"])
     if found["human_labels"].null_count() < found.height:
         frame = frame.with_columns(found["human_labels"])
     for name in theirs:
         own = frame[name] if name in cases else found[name]
         first, second = (found[name], own) if name in _THEIRS_FIRST else (own, found[name])
         frame = frame.with_columns(first.fill_null(second))
-    return replace(cases, frame=frame, notes=(*cases.notes, *notes))
+    # A label with a score for each criterion is no answer until one criterion is chosen.
+    plain = labels.using(labels.frame.filter(~pl.col("label").str.starts_with("{")))
+    return replace(cases, frame=frame, notes=(*cases.notes, *notes), labels=plain)
 
 
 def _read(options: TableOptions) -> Table:

@@ -32,7 +32,6 @@ class DataFrame(Protocol):
 
 
 TableSource: TypeAlias = str | PathLike[str] | Iterable[Mapping[str, Any]] | DataFrame
-"""A `Table` that was read already serves as a data frame."""
 
 Value = TypeVar("Value")
 
@@ -53,6 +52,8 @@ class Table:
     """Its ids are a tool's own count, which means nothing in another file."""
     notes: tuple[str, ...] = ()
     """What was left out in reading it."""
+    labels: "Table | None" = None
+    """The table that its labels were joined from."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame.columns
@@ -78,6 +79,8 @@ class Table:
 
     def converted(self, column: str, convert: Callable[[str], Value], dtype: type[pl.DataType]) -> pl.Series:
         """Converts each spelling once. A `ValueError` becomes a fault on the first row that has it."""
+        if column == "label" and self.labels:  # A stray label is placed in its own file, even if it was outvoted.
+            self.labels.converted(column, convert, dtype)
         values = {}
         for text in self.spellings(column):
             try:

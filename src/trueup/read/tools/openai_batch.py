@@ -30,7 +30,7 @@ def read(document: Any, options: TableOptions) -> Export:
 def _line(line: Row) -> Judged:
     response = line.get("response") or {}
     body = response.get("body") or {}
-    if (error := line.get("error") or body.get("error")) or response.get("status_code") != 200:
+    if (error := line.get("error") or body.get("error")) or str(response.get("status_code")) != "200":
         text, cause = error.get("message") if isinstance(error, dict) else error, "error"
     else:
         text, refusal, finish = _chat(body) if "choices" in body else _response(body)
