@@ -24,7 +24,7 @@ _EXIT_OUR_FAULT = 70
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_top)
     modules = {module.name for module in pkgutil.iter_modules(commands.__path__)}
     for group, names in GROUPS.items():

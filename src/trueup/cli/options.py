@@ -14,6 +14,7 @@ class OutputFormat(StrEnum):
     json = "json"
     markdown = "markdown"
     html = "html"
+    junit = "junit"
 
 
 Cases = Annotated[Path, typer.Argument(help="A table of cases: CSV, TSV, JSON, JSON Lines, YAML, Parquet or xlsx.")]

@@ -8,7 +8,9 @@ from trueup.render.document import Document
 from trueup.render.footer import footer
 
 _WRITERS = {"text": "terminal", "markdown": "markdown", "html": "html"}
-FORMATS = (*_WRITERS, "json")
+FORMATS = (*_WRITERS, "junit", "json")
+# Whoever asks for one of these asks to read cases.
+_LISTS_OF_CASES = ("disagreements", "audit_queue")
 
 
 def document(report: Report) -> Document:
@@ -19,10 +21,20 @@ def format_report(report: Report, format: str = "text") -> str:
     """The report in one of `FORMATS`."""
     if format == "json":
         return report.model_dump_json(indent=2) + "\n"
+    if format == "junit" or (format == "markdown" and report.kind not in _LISTS_OF_CASES):
+        return _for_a_build(report, format)
     if format not in _WRITERS:
         raise InputError(f"there is no format {format!r}: use {', '.join(FORMATS)}")
     written: str = import_module(f"trueup.render.{_WRITERS[format]}").write(document(report))
     return written
+
+
+def _for_a_build(report: Report, format: str) -> str:
+    from trueup.render import comment, junit
+    from trueup.render.withholding import without_case_text
+
+    report = without_case_text(report)
+    return junit.write(report) if format == "junit" else comment.write(report, document(report))
 
 
 def show(report: Report) -> None:

@@ -24,6 +24,7 @@ from trueup.ledger.schema import judging as schema
 from trueup.runner.estimate import estimate
 from trueup.workflows.arms import Arm, Lineup
 from trueup.workflows.asking import Course, ask_everything, ask_until_settled, sampling_stride, whole_plans
+from trueup.workflows.cheapest import cheapest_ready
 from trueup.workflows.exposure import exposed_cases
 from trueup.workflows.grading import Matching
 from trueup.workflows.grading_live import Examination, examine, merged
@@ -104,6 +105,8 @@ def calibrate_live(
         for course, result in zip(courses, report.results, strict=True):
             if isinstance(course.arm.judge, Panel) and course.arm.subject in own:
                 result.notes += vote_notes(own[course.arm.subject])
+        if sampling.full and not run.stopped:
+            report.cheapest = cheapest_ready(own, measured, project.settings, None)
         if examinations:
             described = dict(zip(lineup.arms, report.results, strict=True))
             examine(

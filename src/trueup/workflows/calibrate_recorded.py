@@ -27,6 +27,7 @@ from trueup.read.table import Table
 from trueup.read.verdict_details import with_implied_verdicts
 from trueup.read.verdicts import answer_column, read_recorded
 from trueup.workflows.arms import fitted, scale_of
+from trueup.workflows.cheapest import cheapest_ready
 from trueup.workflows.grading import Graded, Matching, add_other_models, conclude_grading, match_issues
 from trueup.workflows.project import Project
 from trueup.workflows.recorded_criteria import with_overall
@@ -67,6 +68,7 @@ def calibrate_recorded(
         corpus=store_corpus(project.ledger, corpus),
         unmatched_verdicts=len(recorded.unmatched),
         results=list(measured.values()),
+        cheapest=cheapest_ready(lined, measured, project.settings, meaning),
         notes=list(dict.fromkeys([*notes, *verdicts.notes])),
     )
     if len(recorded.unmatched):

@@ -37,7 +37,7 @@ def report(run: str | None = None, *, where: RowFilter | None = None) -> Report:
             names = [(place, r.judge, r.rubric, r.rubric, r.stage) for place, r in enumerate(saved.results)]
             frame = pl.DataFrame(names, ["place", "judge", "variant", "rubric", "stage"], orient="row")
             kept = filtered(Table(frame, f"run {saved.run}"), project.options).frame["place"]
-            saved.results = [saved.results[place] for place in kept]
+            saved.results, saved.cheapest = [saved.results[place] for place in kept], []
             saved.state = worst(result.state for result in saved.results)
         project.options.require_applied()
         return saved

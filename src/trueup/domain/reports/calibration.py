@@ -5,6 +5,7 @@ from pydantic import Field
 from trueup.domain.errors import listed
 from trueup.domain.reports.base import Check, Part, Report, State
 from trueup.domain.reports.breakdown import Breakdown
+from trueup.domain.reports.cheapest import Cheapest
 from trueup.domain.reports.grading import Grading, Status
 from trueup.domain.scale import Kind
 
@@ -51,6 +52,8 @@ class CalibrationReport(Report):
     corpus: str | None = None
     unmatched_verdicts: int = 0
     results: list[Result] = Field(default_factory=list)
+    cheapest: list[Cheapest] = Field(default_factory=list)
+    """For each stage that has several judges with a price."""
 
     @property
     def about(self) -> str:

@@ -9,6 +9,7 @@ from trueup.domain.reports.base import State, worst
 from trueup.domain.reports.calibration import CalibrationReport, Result
 from trueup.domain.reports.grading import RUBRIC_CHECKS
 from trueup.domain.reports.scoring import ScoringReport
+from trueup.render.cheapest import cheapest_blocks
 from trueup.render.checks import LOOKS, check_blocks, figure
 from trueup.render.document import Cell, Command, Document, Heading, Link, Table, Words
 from trueup.render.drawings import check_across, cost_against_kappa, result_figures
@@ -35,6 +36,7 @@ def view(report: CalibrationReport) -> Document:
         blocks += _in_brief(results)
         one = Command("One in full", f"trueup report {report.run} --where judge=NAME")
         blocks.append(Folded([_result(result, _cases_page(report, result)) for result in results], plain=[one]))
+    blocks += [block for found in report.cheapest for block in cheapest_blocks(found)]
     if any(map(_has_errors, results)):
         errors = Command("Where judge and labels differ", f"trueup report {report.run} --errors")
         blocks.append(Offline(plain=[errors]))
@@ -154,7 +156,7 @@ def _ranking(results: list[Result]) -> Document:
         "issues found": [_check(result, "detection") for result in ordered],
         "false alarms": [_known(percent(result.figures.get("false_alarms"))) for result in ordered],
         "spread": [_check(result, "spread") for result in ordered],
-        "per 1,000": ["" if (usd := r.figures.get("usd_per_1000")) is None else money(usd) for r in ordered],
+        "per 1,000": [_price(result) for result in ordered],
         "": [_badge(result) for result in ordered],
     }
     kept = {name: cells for name, cells in columns.items() if any(cells)}
@@ -179,6 +181,11 @@ def _in_brief(results: list[Result]) -> Document:
         lines.append(_NO_LABELS)
     lines += dict.fromkeys(line for result in results for line in (_partial(result), *result.notes) if line)
     return [Words(line) for line in lines]
+
+
+def _price(result: Result) -> str:
+    paid, estimated = map(result.figures.get, ("usd_per_1000", "estimated_usd_per_1000"))
+    return money(paid) if paid is not None else "" if estimated is None else f"~{money(estimated)}"
 
 
 def _known(text: str) -> str:

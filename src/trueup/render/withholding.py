@@ -1,0 +1,62 @@
+"""A report as it may be shown to whoever can read a build: without case text, or what a model said about a case."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from trueup.domain.judgment import CAUSES
+from trueup.domain.reports.base import Part, Report
+from trueup.domain.reports.comparison import ComparisonReport
+from trueup.domain.reports.gate import GateReport
+from trueup.domain.reports.grading import IssueMatch
+from trueup.domain.reports.hardening import Change, Diagnosis, HardeningReport
+from trueup.domain.reports.improvement import Attempt
+from trueup.domain.reports.probe import Survivor
+from trueup.domain.reports.score import ModelScore
+from trueup.domain.reports.skill import Mark, SkillReport, Trial
+from trueup.domain.reports.verdicts import VerdictReport
+
+Value = TypeVar("Value")
+
+WITHHELD = "(text withheld)"
+_OF_A_VERDICT = ("id", "judge", "variant", "trial", "order", "verdict", "cause")
+
+
+def _marked(value: Any) -> Any:
+    return [WITHHELD] * len(value) if isinstance(value, list) else WITHHELD
+
+
+def _emptied(value: Any) -> Any:
+    return type(value)()
+
+
+def _cause_only(said: str) -> str:
+    return next((cause for cause in CAUSES.values() if said.startswith(cause)), "the judge was not reached")
+
+
+_FIELDS: Mapping[type[Part], Mapping[str, Callable[[Any], Any]]] = {
+    # A provider's error can quote the request. The command writes it to standard error.
+    Report: {"stopped": lambda _: "the budget, the provider or an interrupt stopped it"},
+    GateReport: {"reason": _emptied, "no_verdict": _cause_only},
+    VerdictReport: {"verdicts": lambda rows: [{key: row.get(key) for key in _OF_A_VERDICT} for row in rows]},
+    IssueMatch: dict.fromkeys(("issue", "evidence", "candidates"), _marked),
+    Survivor: dict.fromkeys(("change", "work"), _marked),
+    ModelScore: {"unknown_sources": _marked},
+    # A rubric's examples are cases.
+    ComparisonReport: {"diff": _emptied},
+    HardeningReport: {"diff": _emptied},
+    Change: dict.fromkeys(("miss", "edit"), _marked),
+    Diagnosis: {"miss": _marked, "evidence": _emptied},
+    Attempt: {"edit": _marked},
+    SkillReport: dict.fromkeys(("mismatches", "accepted_ambiguities"), _marked),
+    Trial: dict.fromkeys(("false_claims", "ambiguities", "new_ambiguities", "fills", "deliverable"), _marked),
+    Mark: {"reason": _emptied},
+}
+
+
+def without_case_text(value: Value) -> Value:
+    if isinstance(value, list):
+        return type(value)(map(without_case_text, value))
+    if not isinstance(value, Part):
+        return value
+    rules = {name: rule for kind in type(value).__mro__ for name, rule in _FIELDS.get(kind, {}).items()}
+    return value.model_copy(update={name: rules.get(name, without_case_text)(its) for name, its in value if its})
