@@ -157,6 +157,7 @@ def test_a_reworded_prompt_ends_the_arming(team, monkeypatch):
     assert "the prompt changed" in team.pair.reason
 
 
+@pytest.mark.sqlite
 def test_the_certificate_arms_a_fresh_checkout(team, cli):
     assert cli("certificate").code == cli("certificate", "verify").code == 2
     team.arm()

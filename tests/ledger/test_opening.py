@@ -21,6 +21,7 @@ def test_the_migrations_build_the_schema_that_the_code_uses():
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
+@pytest.mark.sqlite
 def test_a_ledger_from_a_newer_version_is_refused(workdir):
     Ledger(workdir).close()
     with sqlite3.connect(".trueup/ledger.db") as connection:

@@ -43,6 +43,7 @@ def calibrate(count=60, judge="openai:gpt-4o", **options):
     return trueup.calibrate(labelled(count), RUBRIC, judge, trials=1, full=True, **options)
 
 
+@pytest.mark.sqlite
 def test_each_reply_is_saved_with_its_tokens_cost_and_model_and_no_key(serve):
     serve(lambda n, body: Answer(right(n, body), model="gpt-4o-2024-08-06", input_tokens=1000, output_tokens=100))
     report = calibrate()

@@ -1,10 +1,10 @@
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from support.armed_project import SETTINGS, arm, calls, start_project
 from support.corpora import labelled, recorded, write
+from support.ledger import everything_recorded
 
 import trueup
 from trueup.workflows.signing_in import AGENT_MARKERS
@@ -61,11 +61,6 @@ def team():
 def armed():
     arm()
     files()
-
-
-def everything_recorded():
-    with sqlite3.connect(".trueup/ledger.db") as database:
-        return list(database.iterdump())
 
 
 def test_only_an_owner_or_admin_who_is_a_person_can_change_authority(armed, team, cli):

@@ -1,5 +1,4 @@
 import json
-import sqlite3
 import subprocess
 import sys
 import time
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 from support.armed_project import arm, calls, set_mood, start_project
 from support.corpora import labelled, right, write
+from support.ledger import sql
 from support.scripted_server import PASSING, Fault, ScriptedServer
 
 import trueup
@@ -16,11 +16,6 @@ from trueup.ledger import spending
 from trueup.runner import monthly_limit
 
 TRUEUP = [sys.executable, "-m", "trueup"]
-
-
-def sql(statement):
-    with sqlite3.connect(".trueup/ledger.db") as database:
-        return database.execute(statement).fetchall()
 
 
 def backdate():

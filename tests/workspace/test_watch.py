@@ -96,6 +96,7 @@ def test_another_model_disarms(monkeypatch):
     assert "m-2" in trueup.status().pairs[0].reason
 
 
+@pytest.mark.sqlite
 def test_nothing_to_watch_is_not_a_pass(cli):
     assert cli("watch").code == 3 and not Path(".trueup").exists()
     arm()
