@@ -16,7 +16,7 @@ CERTIFICATE = Path("trueup.certificate.json")
 def test_import_capture_score_repeat_send_back_edit_disarm(team, cli):
     Path("bad.txt").write_text("this is BAD")
     gate = ("gate", "--stage", "review", "bad.txt")
-    assert cli(*gate).code == 2  # Neither ledger nor certificate.
+    assert cli(*gate, env={"TRUEUP_DB": None}).code == 2  # Neither ledger nor certificate.
     assert cli("attempts", "import", team.write("attempts.jsonl", team.rows(80)), "--json").json["added"] == 80
     corpus = cli("capture", "--name", "first", "--per-pair", 60, "--json").json["corpus"]
     advised = cli(*gate)

@@ -3,6 +3,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from support.armed_project import SETTINGS, arm, calls, set_mood
 from support.corpora import labelled
 from support.scripted_server import Answer, ScriptedServer, user_text
