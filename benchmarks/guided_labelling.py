@@ -24,7 +24,6 @@ from trueup.stats.guided import draw
 from trueup.stats.kappa import confusion, kappa, kappa_of
 
 SIZES = (50, 100)
-_INTERVAL_EVERY = 4
 
 
 def lined_up(cases, verdicts, where):
@@ -34,7 +33,7 @@ def lined_up(cases, verdicts, where):
     return line_up(corpus, Scale(), recorded.judgments)
 
 
-def measure(lined, subject, runs, random):
+def measure(lined, subject, runs, intervals, random):
     """For each size: the squared errors of guided and of uniform samples, and how often the interval covers."""
     truth, others = lined[subject].truth, [other for other in lined if other != subject]
     verdict, _ = verdicts_and_dissent({subject: lined[subject]}, subject)
@@ -55,7 +54,7 @@ def measure(lined, subject, runs, random):
         uniform = random.permutation(cases)
         for size in SIZES:
             weight, covered = 1 / draws.chances(size), None
-            if run % _INTERVAL_EVERY == 0:
+            if run < intervals:
                 # Without the groups, which would only widen the interval: its truth here is these very cases.
                 labels, verdicts, kept = sample(order[:size], weight)
                 low, high = kappa(labels, verdicts, truth.distance, Design(kept)).bounds()
@@ -71,10 +70,10 @@ def measure(lined, subject, runs, random):
     )
 
 
-def saving(lined, runs):
+def saving(lined, runs, intervals=250):
     """A row for each judge and size. `saving` is how many times the labels uniform sampling needs for that error."""
     random, cases = np.random.default_rng(0), len(next(iter(lined.values())).truth.label)
-    table = pl.concat(measure(lined, s, runs, random).with_columns(judge=pl.lit(s.judge)) for s in lined)
+    table = pl.concat(measure(lined, s, runs, intervals, random).with_columns(judge=pl.lit(s.judge)) for s in lined)
     # Without replacement, the squared error of n labels goes as 1/n - 1/cases.
     per_label = (
         pl.col("uniform") / (1 / pl.col("labels") - 1 / cases) + pl.col("twice") / (0.5 / pl.col("labels") - 1 / cases)

@@ -38,7 +38,8 @@ def decide(outcomes: Outcomes, settings: Settings, complete: bool = False) -> De
         if estimate and (check := checks.get(name)) and check.value is not None:
             low, high = bounds[name] = estimate.bounds(alpha)
             if check.state == "fail" and not complete and low <= settings.bars[name].target <= high:
-                check.state, check.next = "unmeasured", "it misses the target so far, but more labels may change that"
+                check.state, check.note = "unmeasured", None
+                check.next = "it misses the target so far, but more labels may change that"
     if (length := checks.get("length_bias")) and length.value is None:
         del checks["length_bias"]  # No label would give the work other lengths.
     return Decision(worst(check.state for check in checks.values()), checks, alpha, bounds)

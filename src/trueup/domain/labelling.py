@@ -14,15 +14,17 @@ class Labelling(Model):
     """What the labels are about. Labellings of one name share them."""
     scale: Scale
     judge: str
+    fingerprint: str | None
     variant: str | None
     rubric_version: str | None
     corpus: str
     """The cases in the order of drawing. Their weights do not yet allow for the draw."""
     judgments: str
     """The first trial of the judge that is measured."""
-    strata: tuple[int, ...]
+    draws: str
+    """A table of each case's `stratum`, and of the `key` that its labels are kept under."""
     sizes: tuple[int, ...]
-    """Each case's stratum, and the size of each stratum."""
+    """Of the strata."""
     out: str = ""
     options: str | None = None
     """Where the labels are exported, and the options with which `calibrate` measures the same judge on them."""

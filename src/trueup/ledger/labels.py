@@ -30,6 +30,10 @@ def store_labelling(ledger: Ledger, labelling: Labelling) -> str:
     return key
 
 
+def all_labellings(ledger: Ledger) -> list[Labelling]:
+    return [Labelling.model_validate(event.data) for event in events.history(ledger, _OPENED)]
+
+
 def latest(ledger: Ledger) -> str | None:
     return next((event.subject for event in reversed(events.history(ledger, _OPENED))), None)
 

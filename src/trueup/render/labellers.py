@@ -11,7 +11,9 @@ def ceiling(labellers: Labellers | None) -> str | None:
         f"Labellers agree with each other {percent(labellers.agreement)} of the time, "
         f"on {counted(labellers.cases, 'case')} with several labels."
     )
-    if labellers.kappa is None:
-        return found
-    kappa = f"{decimal(labellers.kappa)} {interval(labellers.low, labellers.high)}"
-    return f"{found} Their kappa, {kappa}, is about the ceiling for any judge."
+    if labellers.kappa is not None:
+        kappa = f"{decimal(labellers.kappa)} {interval(labellers.low, labellers.high)}"
+        found += f" Their kappa, {kappa}, is about the ceiling for any judge."
+    if labellers.left_out:
+        found += f" Left out of human_labels, as off the scale: {', '.join(labellers.left_out)}."
+    return found

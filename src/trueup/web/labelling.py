@@ -15,7 +15,7 @@ from trueup.web.labelling_work import sections
 from trueup.web.pages import page
 from trueup.workflows.audit_queue import audit, audit_queue
 from trueup.workflows.labelling.audits import next_to_audit
-from trueup.workflows.labelling.desk import Desk, give_label, next_to_label, reveal_verdict, undo_label
+from trueup.workflows.labelling.desk import give_label, next_to_label, reveal_verdict, undo_label
 from trueup.workflows.labelling.progress import label_progress, latest_labelling
 
 router = APIRouter(prefix="/label", include_in_schema=False)
@@ -73,7 +73,7 @@ def undo(queue: str, about: About) -> dict[str, object]:
 
 @router.post("/{queue}/verdict")
 def verdict(request: Request, queue: str, about: About) -> Response:
-    return page(request, "label_verdict.html", revealed=reveal_verdict(about.case, labelling=queue))
+    return page(request, "label_verdict.html", case=about.case, revealed=reveal_verdict(about.case, labelling=queue))
 
 
 @router.get("/{queue}/labelled.csv")
@@ -85,7 +85,7 @@ def export(queue: str) -> Response:
 
 
 def _desk(queue: str, again: bool = False) -> dict[str, object]:
-    desk: Desk = next_to_audit(again) if queue == _AUDIT else next_to_label(queue)
+    desk = next_to_audit(again) if queue == _AUDIT else next_to_label(queue)
     return {
         "queue": queue,
         "auditing": queue == _AUDIT,

@@ -11,6 +11,7 @@ from trueup.domain.errors import InputError
 from trueup.domain.rubric import Rubric
 
 _BEFORE_THE_CHAT = ("input", "context", "references")
+_SHORT_LINE = 70
 _OUTPUTS = {"output": "Output", "output_a": "A", "output_b": "B"}
 # As `transcript` writes a tool call, and as work given as files is joined.
 _CALL = re.compile(r"^\[calls ([^\s(]+)\((.*?)\)\]$", re.MULTILINE | re.DOTALL)
@@ -105,7 +106,7 @@ def _pieces(text: str) -> list[Piece]:
         return [_code(text)]
     pieces = [Piece("prose", before.strip("\n"))]
     for language, body, after in fenced:
-        pieces += _code(body, language), Piece("prose", after.strip("\n"))
+        pieces += _code(body, is_diff=language == "diff"), Piece("prose", after.strip("\n"))
     return [piece for piece in pieces if piece.text.strip()]
 
 
@@ -115,16 +116,14 @@ def _cut(pattern: re.Pattern[str], text: str) -> tuple[str, list[tuple[str, str,
     return before, list(zip(rest[::3], rest[1::3], rest[2::3], strict=True))
 
 
-def _code(text: str, title: str = "") -> Piece:
+def _code(text: str, title: str = "", is_diff: bool = False) -> Piece:
     text = text.strip("\n")
-    return (
-        Piece("diff", text, title) if title == "diff" or _HUNK.search(text) else Piece("code", _indented(text), title)
-    )
+    return Piece("diff", text, title) if is_diff or _HUNK.search(text) else Piece("code", _indented(text), title)
 
 
 def _indented(text: str) -> str:
-    """JSON on one line is spread out, unless that would change more than its spacing."""
-    if "\n" in text or not isinstance(held := structured(text), list | dict):
+    """JSON on one long line is spread out, unless that would change more than its spacing."""
+    if len(text) <= _SHORT_LINE or "\n" in text or not isinstance(held := structured(text), list | dict):
         return text
     spread = json.dumps(held, indent=2, ensure_ascii=False)
     return spread if "".join(spread.split()) == "".join(text.split()) else text

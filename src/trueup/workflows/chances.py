@@ -10,11 +10,11 @@ from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.reports.base import load_report
 from trueup.domain.reports.calibration import CalibrationReport
-from trueup.ledger import armings, runs, scorings
+from trueup.ledger import armings, labels, runs, scorings
 from trueup.ledger.database import Ledger
 from trueup.ledger.frames import load_corpus, load_frame
 from trueup.ledger.schema import judging as schema
-from trueup.stats.estimate import ALPHA
+from trueup.stats.estimate import ALPHA, REPEATED_LOOKS_ALPHA
 from trueup.workflows.exposure import case_contents
 
 _KINDS_THAT_RANK = ("calibration", "comparison", "verdicts")
@@ -26,19 +26,22 @@ class Chances:
     """The judges and rubric versions that were measured on these cases."""
     looks: int
     """The samples and sets of replies that this judge and rubric were measured on since they last armed."""
+    watched: bool = False
+    """The cases were labelled with its figures in view, so the labelling may have stopped at a lucky moment."""
 
     @property
     def alpha(self) -> float:
         """Squared, so that trying without end adds up to a bounded risk."""
-        return ALPHA / self.candidates / self.looks**2
+        return (REPEATED_LOOKS_ALPHA if self.watched else ALPHA) / self.candidates / self.looks**2
 
     @property
     def note(self) -> str | None:
         picked = [f"{self.candidates} judges or rubrics were tried on these cases"] * (self.candidates > 1)
         retried = [f"this one has had {self.looks} tries"] * (self.looks > 1)
-        if not picked + retried:
+        watched = ["its figures were in view during the labelling"] * self.watched
+        if not (reasons := picked + retried + watched):
             return None
-        return f"Bounds must clear the floors at {1 - self.alpha:.2%}, not 95%: {', and '.join(picked + retried)}."
+        return f"Bounds must clear the floors at {1 - self.alpha:.2%}, not 95%: {', and '.join(reasons)}."
 
 
 @dataclass(eq=False)
@@ -66,6 +69,12 @@ class Tries:
                     candidates.add((its.binding.judge_fingerprint, its.binding.rubric_version))
                 if its.binding.fingerprint == binding.fingerprint and other.started > since:
                     looks.add((self._sample(other.corpus, binding.stage), its.series))
+        labelled_for = {
+            (its.fingerprint or its.judge, its.rubric_version or its.variant)
+            for its in labels.all_labellings(self.ledger)
+            if self._stages_sharing(its.corpus, contents)
+        }
+        candidates |= labelled_for
         most_in_one_run = 1
         for run in self._other_runs:
             if not (run.corpus and run.judgments and (shared := self._stages_sharing(run.corpus, contents))):
@@ -80,7 +89,7 @@ class Tries:
             candidates |= tried
             if itself in tried and run.started > since:  # In the same series it saw the very same replies.
                 looks.add((sample, run.series))
-        return Chances(max(len(candidates), most_in_one_run), len(looks))
+        return Chances(max(len(candidates), most_in_one_run), len(looks), itself in labelled_for)
 
     @cached_property
     def _scorings(self) -> list[scorings.Scoring]:

@@ -12,3 +12,5 @@ class Labellers(Part):
     """None where every label is the same."""
     low: float | None
     high: float | None
+    left_out: list[str]
+    """Values that are not on the scale."""

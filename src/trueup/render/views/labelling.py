@@ -10,8 +10,8 @@ from trueup.render.labellers import ceiling
 from trueup.render.numbers import counted
 
 BADGES: Mapping[State, Words] = {
-    "pass": Words("SETTLED: AGREES", "good"),
-    "fail": Words("SETTLED: NOT READY", "bad"),
+    "pass": Words("SETTLED: PASSES", "good"),
+    "fail": Words("SETTLED: FAILS", "bad"),
     "unmeasured": Words("NOT SETTLED", "unsure"),
 }
 
@@ -38,13 +38,15 @@ def advice(report: LabellingReport) -> str:
         return "You can stop: this judge is not ready. The labels will also serve to improve it, or to try another."
     if report.labelled == report.cases:
         return "Every case is labelled, and that is not enough. Add cases, or raise --pool."
-    return "Keep labelling." if report.labelled else "Figures appear once there are enough labels of each outcome."
+    return (
+        "Keep labelling." if report.deciding_bounds else "Figures appear once there are enough labels of each outcome."
+    )
 
 
 def remarks(report: LabellingReport) -> list[str]:
     lines = [ceiling(report.labellers)]
     if report.deciding_bounds and report.alpha:
-        lines.append(f"Since it is looked at after every label, the decision takes {1 - report.alpha:.1%} bounds.")
+        lines.append(f"The decision is tried after every label, so it takes wider bounds: {1 - report.alpha:.1%}.")
     if report.held_out:
         lines.append(f"Held out for improve and arming: {counted(report.held_out, 'labelled case')}.")
     if report.waiting:

@@ -123,7 +123,7 @@ def reveal_verdict(case: str, *, labelling: str | None = None) -> Revealed:
 def _at_work(labelling: str | None) -> Iterator[tuple[Project, Sheet, str, Connection]]:
     with Project() as project:
         member = project.require(Action.LABEL).name
-        sheet = Sheet.of(project, labelling)
+        sheet = Sheet.blank(project, labelling)
         with project.ledger.writing() as connection:
             yield project, sheet.as_it_stands(connection), member, connection
 

@@ -92,7 +92,10 @@ def label(
             require_work(table, first.rubric, lineup.scale)  # A replayed judge needs none, but people do.
             with open_run(project, _KIND, lineup, courses, sampling, limits) as run:
                 judgments = ask_everything(run.runner, courses, run.series)
-                opened = opening.finish(run, Pool(lineup.corpus, lineup.scale, first.rubric, judgments, first.subject))
+                found = Pool(
+                    lineup.corpus, lineup.scale, first.rubric, judgments, first.subject, first.judge.fingerprint
+                )
+                opened = opening.finish(run, found)
         if opened.labelling is None:
             return opened
         report = _worked_on(project, opened, session, out)

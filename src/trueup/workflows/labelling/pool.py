@@ -9,8 +9,9 @@ import polars as pl
 from trueup.checks.dissent import verdicts_and_dissent
 from trueup.checks.outcomes import Subject, line_up
 from trueup.checks.truth import Truth
+from trueup.domain.case import SHOWN
 from trueup.domain.corpus import Corpus
-from trueup.domain.digest import digest_bytes
+from trueup.domain.digest import digest, digest_bytes
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.judgment_table import KEY, completed
 from trueup.domain.labelling import Labelling
@@ -45,6 +46,7 @@ class Pool:
     rubric: Rubric | None
     judgments: pl.DataFrame
     on_trial: Subject
+    fingerprint: str | None = None
     notes: Sequence[str] = ()
 
     def drawn(self, ledger: Ledger, name: str, holdout: float, seed: int) -> Labelling:
@@ -59,11 +61,12 @@ class Pool:
             name=name,
             scale=self.scale,
             judge=self.on_trial.judge,
+            fingerprint=self.fingerprint,
             variant=self.on_trial.rubric,
             rubric_version=self.rubric.version if self.rubric else None,
             corpus=store_corpus(ledger, cases),
             judgments=store_frame(ledger, completed(first)),
-            strata=tuple(draws.stratum[:MOST_DRAWN].tolist()),
+            draws=store_frame(ledger, pl.DataFrame({"stratum": draws.stratum[:MOST_DRAWN], "key": _keys(cases)})),
             sizes=tuple(draws.sizes.tolist()),
         )
 
@@ -112,7 +115,7 @@ def recorded_pool(
     notes = [f"Left out {unasked:,} cases that {subject.judge} was not asked about."] if unasked else []
     if rubric:
         store_rubric(project.ledger, rubric)
-    return Pool(judged, scale, rubric, judgments, subject, notes)
+    return Pool(judged, scale, rubric, judgments, subject, notes=notes)
 
 
 def _subject(judgments: pl.DataFrame, stage: str | None, judges: Sequence[object]) -> Subject:
@@ -131,7 +134,8 @@ def _subject(judgments: pl.DataFrame, stage: str | None, judges: Sequence[object
 
 def _with_holdout(cases: Corpus, whole: Truth, rows: Codes, share: float) -> Corpus:
     """By a case's group or text and no seed, so that it stays on its side in every labelling."""
-    reserved = np.array([is_holdout(role) for role in whole.corpus.column("role")])
+    roles = whole.corpus.column("role")
+    reserved = roles.is_in(list(filter(is_holdout, roles.unique()))).fill_null(False).to_numpy()
     held = reserved[rows]
     if not reserved.any():
         units = case_contents(cases)
@@ -140,6 +144,11 @@ def _with_holdout(cases: Corpus, whole: Truth, rows: Codes, share: float) -> Cor
         held = _lots(units, HOLDOUT) < share
     role = pl.when(pl.Series(held)).then(pl.lit(HOLDOUT)).otherwise(cases.column("role"))
     return Corpus(cases.frame.with_columns(role=role))
+
+
+def _keys(cases: Corpus) -> list[str]:
+    """With its text in the key, a label cannot pass to other work that takes over the id."""
+    return [digest(*cells) for cells in pl.DataFrame([cases.column(name) for name in ("id", *SHOWN)]).iter_rows()]
 
 
 def _lots(keys: pl.Series, salt: str) -> Floats:

@@ -8,14 +8,11 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection
 
-from trueup.domain.case import SHOWN
 from trueup.domain.corpus import Corpus
-from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.domain.labelling import Answer, Labelling, prevailing
 from trueup.domain.scale import number_text
 from trueup.ledger import labels
-from trueup.ledger.database import Ledger
 from trueup.ledger.frames import load_corpus, load_frame
 from trueup.stats.design import Floats
 from trueup.stats.guided import Draws
@@ -30,27 +27,27 @@ class Sheet:
     labelling: Labelling
     corpus: Corpus
     judgments: pl.DataFrame
+    draws: Draws
     keys: list[str]
     answers: list[list[Answer]]
     """For each case, in the order of drawing."""
 
     @classmethod
     def of(cls, project: Project, key: str | None) -> Self:
-        """By default the one opened last."""
-        ledger = project.ledger_if_any
-        if ledger is None or (key := key or labels.latest(ledger)) is None:
-            raise InputError("nothing is being labelled here. Start with: trueup label CASES --judge SPEC")
-        sheet = cls._unanswered(ledger, key)
-        with ledger.reading() as connection:
+        sheet = cls.blank(project, key)
+        with project.ledger.reading() as connection:
             return sheet.as_it_stands(connection)
 
     @classmethod
-    def _unanswered(cls, ledger: Ledger, key: str) -> Self:
+    def blank(cls, project: Project, key: str | None) -> Self:
+        """Without its answers. By default it is the one opened last."""
+        ledger = project.ledger_if_any
+        if ledger is None or (key := key or labels.latest(ledger)) is None:
+            raise InputError("nothing is being labelled here. Start with: trueup label CASES --judge SPEC")
         labelling = labels.load_labelling(ledger, key)
-        corpus = load_corpus(ledger, labelling.corpus)
-        # With its text in the key, a label cannot pass to other work that takes over the id.
-        keys = [digest(*cells) for cells in pl.DataFrame([corpus.column(name) for name in ("id", *SHOWN)]).iter_rows()]
-        return cls(key, labelling, corpus, load_frame(ledger, labelling.judgments), keys, [])
+        drawn, judgments = load_frame(ledger, labelling.draws), load_frame(ledger, labelling.judgments)
+        draws = Draws(drawn["stratum"].to_numpy(), np.array(labelling.sizes))
+        return cls(key, labelling, load_corpus(ledger, labelling.corpus), judgments, draws, drawn["key"].to_list(), [])
 
     def as_it_stands(self, connection: Connection) -> Self:
         """A label that the scale no longer allows is asked for again."""
@@ -70,10 +67,6 @@ class Sheet:
 
     def answer_by(self, member: str, place: int) -> Answer | None:
         return next((answer for answer in self.answers[place] if answer.member == member), None)
-
-    @cached_property
-    def draws(self) -> Draws:
-        return Draws(np.array(self.labelling.strata), np.array(self.labelling.sizes))
 
     @cached_property
     def counted(self) -> int:
