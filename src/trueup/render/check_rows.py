@@ -51,4 +51,5 @@ def gauge_of(name: str, check: Check, caption: str, beside: Sequence[Check] = ()
     else:
         axis = Axis(min(0, *known), max(0.5, *(1.1 * value for value in known)))
         wanted = (axis.start, check.bar)
-    return Gauge(axis, check.value, check.low, check.high, caption, check.bar, check.floor, wanted)
+    target = None if look.relation == "within" else check.bar
+    return Gauge(axis, check.value, check.low, check.high, caption, target, check.floor, wanted)

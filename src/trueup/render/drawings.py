@@ -12,6 +12,8 @@ from trueup.render.document import Cell, Document, Table, Tone, Words
 from trueup.render.numbers import decimal, interval, money, percent
 from trueup.render.pictures import Axis, Dot, Gauge, Histogram, Interval, Intervals, Matrix, Scatter
 
+_MOST_NAMED = 6
+"""Beyond this many, a dot goes by its rank."""
 _SERIES = {"pass": Words("labelled good", "good"), "fail": Words("labelled bad", "bad"), "all": Words("cases")}
 
 
@@ -46,21 +48,21 @@ def check_across(name: str, title: str, checks: Iterable[tuple[Cell, Check | Non
 def cost_against_kappa(results: Sequence[tuple[str, Result]]) -> Document:
     """Only the results whose cost is known, and only where costs differ."""
     known = [
-        (name, usd, kappa)
+        (name, result, usd, kappa)
         for name, result in results
         if (usd := result.figures.get("usd_per_1000")) is not None
         and (kappa := result.checks.get("kappa"))
         and kappa.value is not None
     ]
-    if len({usd for _, usd, _ in known}) < 2:
+    if len({usd for *_, usd, _ in known}) < 2:
         return []
-    dearest = max(usd for _, usd, _ in known)
+    dearest = max(usd for *_, usd, _ in known)
     step = 10 ** math.floor(math.log10(dearest))
     across = Axis(0, step * math.ceil(1.05 * dearest / step))
     up = Axis(-1 if any((kappa.value or 0) < 0 for *_, kappa in known) else 0, 1)
     dots = [
         Dot(
-            name,
+            name if len(known) <= _MOST_NAMED else str(result.rank or ""),
             f"{name}: kappa {decimal(kappa.value)} {interval(kappa.low, kappa.high)}, {money(usd)} per 1,000",
             across.at(usd),
             up.at(kappa.value or 0),
@@ -68,13 +70,13 @@ def cost_against_kappa(results: Sequence[tuple[str, Result]]) -> Document:
             up.at(kappa.high or 0),
             MARKS[kappa.state].tone,
         )
-        for name, usd, kappa in known
+        for name, result, usd, kappa in known
     ]
-    bar = known[0][2].bar
+    bar = known[0][-1].bar
     return [
         Scatter(
             "Kappa against cost",
-            "Across: the cost of 1,000 verdicts. The dark line is the target.",
+            "Across is the cost of 1,000 verdicts. The strong line is the target.",
             dots,
             [(50 * half, money(across.end * half / 2)) for half in range(3)],
             [(25 * quarter, decimal(up.start + (1 - up.start) * quarter / 4)) for quarter in range(5)],

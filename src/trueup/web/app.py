@@ -9,6 +9,7 @@ import trueup
 from trueup.web import api, labelling, quality, reports, signing_in
 from trueup.web.guard import Guard
 from trueup.web.jobs import Jobs
+from trueup.web.pages import compile_templates
 from trueup.web.refusals import REFUSED, refusal
 from trueup.web.sessions import Sessions
 from trueup.workflows.judged_cases import Shelf
@@ -32,6 +33,7 @@ def create_app(sessions: Sessions, hosts: Collection[str], routers: Sequence[API
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
+    compile_templates()
     app.state.sessions, app.state.jobs, app.state.shelf = sessions, Jobs(), Shelf()
     app.add_middleware(Guard, sessions=sessions, hosts=hosts)
     for kind in REFUSED:

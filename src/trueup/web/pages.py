@@ -12,6 +12,12 @@ MENU = {"/": "Quality", "/label": "Label", "/runs": "Runs", "/rubrics": "Rubrics
 _templates = environment("trueup.web")
 
 
+def compile_templates() -> None:
+    """Spares the first visitor the wait."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+
+
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     session = request.state.session
     shared = {

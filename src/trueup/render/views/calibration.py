@@ -9,7 +9,7 @@ from trueup.domain.reports.base import State, worst
 from trueup.domain.reports.calibration import CalibrationReport, Result
 from trueup.domain.reports.grading import RUBRIC_CHECKS
 from trueup.domain.reports.scoring import ScoringReport
-from trueup.render.cheapest import cheapest_blocks
+from trueup.render.cheapest import cheapest_blocks, price_of
 from trueup.render.checks import LOOKS, check_blocks, figure
 from trueup.render.document import Cell, Command, Document, Heading, Link, Table, Words
 from trueup.render.drawings import check_across, cost_against_kappa, result_figures
@@ -36,7 +36,7 @@ def view(report: CalibrationReport) -> Document:
         blocks += _in_brief(results)
         one = Command("One in full", f"trueup report {report.run} --where judge=NAME")
         blocks.append(Folded([_result(result, _cases_page(report, result)) for result in results], plain=[one]))
-    blocks += [block for found in report.cheapest for block in cheapest_blocks(found)]
+    blocks += [block for found in report.cheapest for block in cheapest_blocks(found, results)]
     if any(map(_has_errors, results)):
         errors = Command("Where judge and labels differ", f"trueup report {report.run} --errors")
         blocks.append(Offline(plain=[errors]))
@@ -69,7 +69,7 @@ def _side_by_side(results: list[Result]) -> Document:
         for check in ("kappa", "false_fail")
         for block in check_across(check, LOOKS[check].title, ((name, r.checks.get(check)) for name, r in named))
     ]
-    return across + cost_against_kappa(named)
+    return across if "stage" in parts else across + cost_against_kappa(named)
 
 
 def title(result: Result) -> str:
@@ -103,7 +103,7 @@ def _result(result: Result, cases: str) -> Document:
 
 _NO_LABELS = (
     "No case has a label, so there is nothing to measure the judge against. Add a `label` column (pass or fail) "
-    "to about 60 cases, half of them bad ones, or name yours with --map label=COLUMN."
+    "to about 60 cases, half of them bad ones, or name yours with --map label=COLUMN, or join them with --labels FILE."
 )
 
 
@@ -184,8 +184,8 @@ def _in_brief(results: list[Result]) -> Document:
 
 
 def _price(result: Result) -> str:
-    paid, estimated = map(result.figures.get, ("usd_per_1000", "estimated_usd_per_1000"))
-    return money(paid) if paid is not None else "" if estimated is None else f"~{money(estimated)}"
+    price = price_of(result)
+    return "" if price is None else "~" * (result.figures.get("usd_per_1000") is None) + money(price)
 
 
 def _known(text: str) -> str:

@@ -36,20 +36,27 @@ def run_blocks(report: History) -> Document:
         ]
         for entry in report.runs
     ]
-    latest = report.runs[-_RUNS_DRAWN:]
-    judges = len({(entry.judge, entry.stage) for entry in latest}) > 1
-    names = [
-        " · ".join(filter(None, ((e.version or e.time[:10])[:10], *((e.stage, e.judge) if judges else ()))))
-        for e in latest
+    return [
+        *_by_version(report.runs),
+        Table(rows, ("time (UTC)", "run", "version", "judge", *shown.values(), "outcome")),
     ]
-    figures = [
+
+
+def _by_version(entries: list[Entry]) -> Document:
+    """The last run of each version, with each judge's together."""
+    last = list({(e.stage, e.judge, e.version or e.run): e for e in entries}.values())[-_RUNS_DRAWN:]
+    last.sort(key=lambda entry: (entry.stage or "", entry.judge))
+    parts = [part for part in ("stage", "judge") if len({getattr(entry, part) for entry in last}) > 1]
+    named = [
+        (" · ".join(filter(None, (*(getattr(e, part) for part in parts), e.version or e.time[:10]))), e) for e in last
+    ]
+    return [
         block
         for check in _DRAWN
         for block in check_across(
-            check, f"{LOOKS[check].title}, by version", zip(names, (e.checks.get(check) for e in latest), strict=True)
+            check, f"{LOOKS[check].title}, by version", ((n, e.checks.get(check)) for n, e in named)
         )
     ]
-    return [*figures, Table(rows, ("time (UTC)", "run", "version", "judge", *shown.values(), "outcome"))]
 
 
 def _outcome(entry: Entry) -> Cell:

@@ -61,7 +61,7 @@ def _why_not(report: ImprovementReport) -> str:
 
 def _drawn(title: str, both: BeforeAfter | None) -> Document:
     sides = {"before": both.before, "after": both.after} if both else {}
-    axis = Axis(-1 if any((its.low or 0) < 0 for its in sides.values()) else 0, 1)
+    axis = Axis(min([0, *(its.low or 0 for its in sides.values())]), 1)
     rows = [
         Interval(name, decimal(its.kappa), Gauge(axis, its.kappa, its.low, its.high, interval(its.low, its.high)))
         for name, its in sides.items()

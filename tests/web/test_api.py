@@ -1,0 +1,125 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.armed_project import arm, calls, start_project
+from support.corpora import labelled, write
+
+import trueup
+from trueup.web import client
+
+
+@pytest.fixture
+def post(stranger):
+    return lambda token, route, **body: stranger.post(
+        f"/api/{route}", json=body, headers={"authorization": f"Bearer {token}"}
+    )
+
+
+def test_from_attempts_to_an_armed_gate(stranger, post, team):
+    start_project()
+    tokens = team()
+    *settled, open_one = labelled(101)
+    added = post(tokens["member"], "attempts", attempts=[*settled, open_one | {"label": None}]).json()
+    assert (added["added"], added["settled"]) == (101, 100)
+    assert post(tokens["agent"], "outcomes", attempt="c100", outcome="reworked").status_code == 403
+    assert post(tokens["member"], "outcomes", attempt="c100", outcome="reworked").json()["settled"] == 1
+    answers = {}
+    for route, body in (("capture", {"name": "one", "per_pair": 200}), ("scoring", {}), ("repeat", {})):
+        assert [post(tokens[name], route, **body).status_code for name in ("member", "agent")] == [403, 403]
+        answers[route] = post(tokens["admin"], route, **body).json()
+    assert answers["capture"]["cases"] == 101
+    assert post(tokens["owner"], "repeat").json()["run"] == answers["repeat"]["run"]
+    assert len(calls()) == 202
+
+    gated = post(tokens["agent"], "gate", output="bad answer 7").json()
+    assert (gated["armed"], gated["sent_back"], gated["exit_code"]) == (True, True, 1)
+    stranger.headers["authorization"] = f"Bearer {tokens['agent']}"
+    assert stranger.get(f"/api/reports/{answers['repeat']['run']}").json()["pairs"] == answers["repeat"]["pairs"]
+    assert stranger.get("/api/corpora/latest").json()["results"][0]["checks"]["kappa"]["value"] == 1
+    assert [run["kind"] for run in stranger.get("/api/reports").json()["runs"]] == ["repeat", "scoring"]
+    assert stranger.get("/api/spend").json()["total"]["usd"] == pytest.approx(2.03)
+    assert stranger.get("/api/status").json()["pairs"][0]["armed"]
+
+
+def test_a_caller_cannot_name_a_file_a_rubric_or_a_judge(post, team):
+    start_project()
+    Path("private.txt").write_text("good answer 1, which is private")
+    write("cases.csv", labelled(40))
+    token = team()["owner"]
+    refused = [
+        post(token, "gate", files=["private.txt"]),
+        post(token, "gate", output="good answer 1", rubric="private.txt"),
+        post(token, "gate", output="good answer 1", judge="cmd:touch ran"),
+        post(token, "scoring", judge="cmd:touch ran"),
+        post(token, "capture", name="one", cases="cases.csv"),
+        post(token, "attempts", attempts="cases.csv"),
+        post(token, "attempts", attempts=["cases.csv"]),
+        post(token, "attempts", attempts=[{" Files ": "private.txt"}]),
+    ]
+    assert [(answer.status_code, list(answer.json())) for answer in refused] == [(400, ["error"])] * len(refused)
+    assert "reads no `files`" in refused[-1].json()["error"]
+    assert post(token, "gate", output="good answer 1", input="private.txt", fields={"files": "private.txt"}).is_success
+    assert calls() == ["good answer 1"] and not Path("ran").exists()
+    assert not any(b"is private" in file.read_bytes() for file in Path(".trueup").iterdir())
+
+
+def test_the_gate_sends_its_files_text_and_loads_no_heavy_library(server, team, tmp_path_factory):
+    arm()
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "work.md").write_text("bad answer 7 é")
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "trueup", "gate", "work.md"],
+        cwd=elsewhere,
+        env=os.environ | {"TRUEUP_URL": server.url + "/", "TRUEUP_TOKEN": team()["agent"]},
+        capture_output=True,
+        text=True,
+    )
+    assert ran.returncode == 1 and "SENT BACK" in ran.stdout
+    assert calls() == ["bad answer 7 é"] and os.listdir(elsewhere) == ["work.md"]  # noqa: PTH208
+    loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert "pydantic" in loaded and not loaded & {"polars", "numpy", "sqlalchemy", "fastapi", "jinja2"}
+
+
+def test_an_import_through_the_server_is_the_same_as_one_beside_it(cli, server, team, monkeypatch):
+    monkeypatch.setattr(client, "_BYTES_IN_A_BATCH", 500)
+    rows = [
+        {"Answer": f"twin {n // 2}", "time": "13/01/2026", "stage": "Review", "outcome": "accepted" if n else ""}
+        for n in range(20)
+    ]
+    command = "attempts", "import", write("attempts.csv", rows), "--map", "output=Answer", "--json"
+    near = {"TRUEUP_TOKEN": team()["member"]}
+    far = near | {"TRUEUP_URL": server.url}
+    first = cli(*command, env=far).json
+    assert (first["added"], first["settled"], first["unchanged"]) == (20, 19, 0)
+    assert [cli(*command, env=env).json["unchanged"] for env in (near, far)] == [20, 20]
+
+    Path("one.jsonl").write_text(json.dumps({"id": "007", "output": "text", "stage": "review"}))
+    Path("outcomes.csv").write_text("id,outcome\n007,reworked\n")
+    assert cli("attempts", "import", "one.jsonl", env=far).code == 0
+    assert cli("attempts", "import", "outcomes.csv", "--json", env=far).json["settled"] == 1
+    assert cli("attempts", "settle", "007", "accepted", "--json", env=far).json["id"] == "007"
+    with trueup.acting_as(near["TRUEUP_TOKEN"]):
+        assert [pair.stage for pair in trueup.status().pairs] == ["review"]
+
+
+def test_a_server_that_refuses_or_is_not_there_never_lets_work_through(cli, server, team):
+    start_project()
+    token = team()["agent"]
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for url, its_token, more, code, message in (
+            (f"http://127.0.0.1:{deaf.getsockname()[1]}", token, (), 4, "did not answer"),
+            (server.url, "tu_wrong", (), 2, "belongs to no member"),
+            (server.url, "", (), 2, "needs a member's token"),
+            (server.url.removeprefix("http://"), token, (), 2, "is not an address"),
+            (server.url + "/nothing", token, (), 2, "Not Found"),
+            (server.url, token, ("--judge", "cmd:true"), 2, "the server chooses"),
+        ):
+            ran = cli("gate", *more, stdin="good answer 1", env={"TRUEUP_URL": url, "TRUEUP_TOKEN": its_token})
+            assert (ran.code, message in ran.err) == (code, True), ran.err
+    assert calls() == []
