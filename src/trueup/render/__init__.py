@@ -10,7 +10,7 @@ from trueup.render.footer import footer
 _WRITERS = {"text": "terminal", "markdown": "markdown", "html": "html"}
 FORMATS = (*_WRITERS, "junit", "json")
 # Whoever asks for one of these asks to read cases.
-_LISTS_OF_CASES = ("disagreements", "audit_queue")
+LISTS_OF_CASES = ("disagreements", "audit_queue")
 
 
 def document(report: Report) -> Document:
@@ -21,7 +21,7 @@ def format_report(report: Report, format: str = "text") -> str:
     """The report in one of `FORMATS`."""
     if format == "json":
         return report.model_dump_json(indent=2) + "\n"
-    if format == "junit" or (format == "markdown" and report.kind not in _LISTS_OF_CASES):
+    if format == "junit" or (format == "markdown" and report.kind not in LISTS_OF_CASES):
         return _for_a_build(report, format)
     if format not in _WRITERS:
         raise InputError(f"there is no format {format!r}: use {', '.join(FORMATS)}")
