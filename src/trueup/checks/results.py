@@ -9,6 +9,7 @@ import polars as pl
 from trueup.checks.breakdown import breakdown
 from trueup.checks.figures import confusion_counts, figures, without_verdict
 from trueup.checks.kappa import kappa_estimate
+from trueup.checks.labellers import labeller_agreement
 from trueup.checks.outcomes import Outcomes, Subject
 from trueup.checks.readiness import readiness
 from trueup.checks.score_fit import score_fit
@@ -21,6 +22,9 @@ from trueup.stats.estimate import ALPHA
 
 def results(lined: Mapping[Subject, Outcomes], settings: Settings, alpha: float = ALPHA) -> list[Result]:
     measured = {subject: result(subject, outcomes, settings, alpha) for subject, outcomes in lined.items()}
+    agreements = {truth: labeller_agreement(truth) for truth in {outcomes.truth for outcomes in lined.values()}}
+    for subject, outcomes in lined.items():
+        measured[subject].labellers = agreements[outcomes.truth]
     for stage in {subject.stage for subject in lined}:
         ranked = [s for s in lined if s.stage == stage and _has_kappa(measured[s])]
         if len(ranked) > 1:

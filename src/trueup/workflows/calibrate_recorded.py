@@ -8,11 +8,8 @@ from trueup.checks.grading import Evidence
 from trueup.checks.outcomes import Subject, line_up
 from trueup.checks.results import results
 from trueup.checks.score_fit import score_fit
-from trueup.checks.scores import artifacts_of, grades_a_rubric, judged
-from trueup.domain.case import structured
+from trueup.checks.scores import artifacts_of, judged
 from trueup.domain.corpus import Corpus
-from trueup.domain.criterion import slug
-from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.reports.base import worst
 from trueup.domain.reports.calibration import CalibrationReport, Result
 from trueup.domain.rubric import Rubric
@@ -20,18 +17,12 @@ from trueup.domain.scale import Scale
 from trueup.ledger.frames import store_corpus
 from trueup.ledger.rubrics import store_rubric
 from trueup.read.anchors import anchors_of
-from trueup.read.cases import freeze
-from trueup.read.cells import cell
 from trueup.read.rubric import RubricSource
 from trueup.read.table import Table
-from trueup.read.verdict_details import with_implied_verdicts
-from trueup.read.verdicts import answer_column, read_recorded
-from trueup.workflows.arms import fitted, scale_of
 from trueup.workflows.cheapest import cheapest_ready
 from trueup.workflows.grading import Graded, Matching, add_other_models, conclude_grading, match_issues
 from trueup.workflows.project import Project
-from trueup.workflows.recorded_criteria import with_overall
-from trueup.workflows.recorded_replies import with_replies_read
+from trueup.workflows.recording import read_recording
 from trueup.workflows.run import Limits, Run
 
 
@@ -46,36 +37,22 @@ def calibrate_recorded(
     notes: Sequence[str] = (),
 ) -> CalibrationReport:
     """A rubric, if one is given, says what the verdicts mean. Only a matcher that is named makes calls."""
-    project.options.require_applied()
-    verdicts = with_implied_verdicts(verdicts)
-    cases = _labelled_for_criterion(cases, verdicts)
-    meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
-    rubric = meaning[0] if meaning else None
-    scale = scale_of(meaning, cases, verdicts)
-    verdicts = with_replies_read(verdicts, scale, rubric)
-    corpus = freeze(cases, scale, author)
-    recorded = read_recorded(verdicts, corpus.frame["id"], scale, _threshold(rubric, verdicts))
-    grading = scale.kind != "pairwise" and grades_a_rubric(corpus)
-    judgments = with_overall(recorded.judgments, verdicts.source, rubric, scale, grading)
+    read = read_recording(project, cases, verdicts, rubrics, author)
+    corpus, scale, meaning, judgments, recorded = read.corpus, read.scale, read.rubrics, read.judgments, read.as_read
     lined = line_up(corpus, scale, judgments)
     measured = dict(zip(lined, results(lined, project.settings), strict=True))
     for name, scores in recorded.other_scores.items() if judgments.height == recorded.judgments.height else ():
         reread = judgments.with_columns(score=scores, verdict=scores.round(1).cast(pl.String))
         for subject, outcomes in line_up(corpus, scale, reread).items():
             measured[subject].figures |= {f"{name}_{key}": value for key, value in score_fit(outcomes).items()}
-    graded = _graded(project, corpus, scale, judgments, measured, meaning) if grading else []
+    graded = _graded(project, corpus, scale, judgments, measured, meaning) if read.grading else []
     report = CalibrationReport(
         corpus=store_corpus(project.ledger, corpus),
         unmatched_verdicts=len(recorded.unmatched),
         results=list(measured.values()),
         cheapest=cheapest_ready(lined, measured, project.settings, meaning),
-        notes=list(dict.fromkeys([*notes, *verdicts.notes])),
+        notes=list(dict.fromkeys([*notes, *read.notes])),
     )
-    if len(recorded.unmatched):
-        examples = listed(map(shown, recorded.unmatched.unique(maintain_order=True).head(3)))
-        report.notes.append(
-            f"Left out {len(recorded.unmatched):,} of the verdicts, whose ids match no case, such as {examples}."
-        )
     with Run(project, report.kind, verdicts.source, limits, corpus=corpus.id) as run:
         if graded:
             match_issues(project, run, graded, matching)
@@ -83,29 +60,6 @@ def calibrate_recorded(
             conclude_grading(project, run, graded, corpus.id)
         report.state = worst(result.state for result in report.results)
         return run.finish(report, judgments)
-
-
-def _threshold(rubric: Rubric | None, verdicts: Table) -> float | None:
-    """The lowest score that goes through."""
-    if rubric and rubric.scored and answer_column(verdicts) == "score":
-        return rubric.lines.passing if rubric.lines.warn is None else rubric.lines.warn
-    return rubric.parse.threshold if rubric and rubric.parse else None
-
-
-def _labelled_for_criterion(cases: Table, verdicts: Table) -> Table:
-    """A label may hold a score for each criterion. That of the verdicts' one criterion is meant."""
-    if "criterion" not in verdicts or "label" not in cases or not cases.frame["label"].str.starts_with("{").any():
-        return cases
-    if len(names := verdicts.names("criterion").drop_nulls().unique(maintain_order=True)) != 1:
-        raise InputError(f"{verdicts.source}: choose one of {listed(names)} with --where criterion=NAME")
-
-    def own(text: str) -> str | None:
-        held = structured(text)
-        return (
-            cell({slug(key): its for key, its in held.items()}.get(slug(names[0]))) if isinstance(held, dict) else text
-        )
-
-    return cases.using(cases.frame.with_columns(cases.converted("label", own, pl.String)))
 
 
 def _graded(

@@ -7,6 +7,7 @@ from trueup.domain.reports.base import Check, Part, Report, State
 from trueup.domain.reports.breakdown import Breakdown
 from trueup.domain.reports.cheapest import Cheapest
 from trueup.domain.reports.grading import Grading, Status
+from trueup.domain.reports.labellers import Labellers
 from trueup.domain.scale import Kind
 
 
@@ -43,6 +44,7 @@ class Result(Part):
     models: list[str] = Field(default_factory=list)
     """The models that really answered."""
     grading: Grading | None = None
+    labellers: Labellers | None = None
     rank: int | None = None
     notes: list[str] = Field(default_factory=list)
 

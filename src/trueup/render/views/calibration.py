@@ -14,6 +14,7 @@ from trueup.render.checks import LOOKS, check_blocks, figure
 from trueup.render.document import Cell, Command, Document, Heading, Link, Table, Words
 from trueup.render.drawings import check_across, cost_against_kappa, result_figures
 from trueup.render.grading import grading_blocks, score_fit_blocks
+from trueup.render.labellers import ceiling
 from trueup.render.numbers import UNKNOWN, counted, decimal, interval, money, percent
 from trueup.render.pictures import Folded, Offline, Served
 
@@ -36,6 +37,8 @@ def view(report: CalibrationReport) -> Document:
         blocks += _in_brief(results)
         one = Command("One in full", f"trueup report {report.run} --where judge=NAME")
         blocks.append(Folded([_result(result, _cases_page(report, result)) for result in results], plain=[one]))
+    ceilings = {result.stage: line for result in results if (line := ceiling(result.labellers))}
+    blocks += [Words(f"{stage}: {line}" if stage else line) for stage, line in ceilings.items()]
     blocks += [block for found in report.cheapest for block in cheapest_blocks(found, results)]
     if any(map(_has_errors, results)):
         errors = Command("Where judge and labels differ", f"trueup report {report.run} --errors")

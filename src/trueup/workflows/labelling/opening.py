@@ -28,6 +28,7 @@ from trueup.workflows.labelling.pool import Pool, at_most, real_work, recorded_p
 from trueup.workflows.labelling.progress import MARK_OF_AN_EXPORT, latest_labelling, progress_of
 from trueup.workflows.labelling.sheet import Sheet
 from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.recording import read_recording
 from trueup.workflows.run import Limits, Run
 
 Session: TypeAlias = Callable[[LabellingReport], None]
@@ -83,7 +84,8 @@ def label(
             judged_by = [("--verdicts", cases if verdicts is None else verdicts), *_on_verdicts(project.options)]
         opening = _Opening(project, name, holdout, seed, str(out), _options(("--rubric", rubric), *judged_by), notes)
         if recorded:
-            found = recorded_pool(project, table, recorded, rubric, judges, author)
+            rubrics = project.rubrics(several(rubric), table.names("stage")[0])
+            found = recorded_pool(read_recording(project, read.cases, recorded, rubrics, author), table, judges)
             with Run(project, _KIND, recorded.source, limits) as run:
                 opened = opening.finish(run, found)
         else:

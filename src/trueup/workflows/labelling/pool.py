@@ -21,19 +21,12 @@ from trueup.domain.scale import Scale
 from trueup.ledger.database import Ledger
 from trueup.ledger.frames import store_corpus, store_frame
 from trueup.ledger.rubrics import store_rubric
-from trueup.read.cases import freeze, require_work
-from trueup.read.rubric import RubricSource
+from trueup.read.cases import require_work
 from trueup.read.table import Table
-from trueup.read.verdict_details import with_implied_verdicts
-from trueup.read.verdicts import read_recorded
 from trueup.stats.design import Codes, Floats
 from trueup.stats.guided import draw
-from trueup.workflows.arms import fitted, scale_of, several
-from trueup.workflows.calibrate_recorded import _threshold as threshold_of
 from trueup.workflows.exposure import case_contents
-from trueup.workflows.project import Project
-from trueup.workflows.recorded_criteria import with_overall
-from trueup.workflows.recorded_replies import with_replies_read
+from trueup.workflows.recording import Recording
 
 MOST_DRAWN = 5000
 """More than a team labels. It keeps the page quick on a table of any size."""
@@ -57,6 +50,8 @@ class Pool:
         order = order[:MOST_DRAWN]
         cases = _with_holdout(Corpus(frame[order]), own.truth, order, holdout)
         first = own.rows.filter(own.first & np.isin(own.case, order)).select(*KEY, "verdict", "cause", "reason")
+        if self.rubric:
+            store_rubric(ledger, self.rubric)
         return Labelling(
             name=name,
             scale=self.scale,
@@ -91,31 +86,18 @@ def at_most(cases: Table, most: int, seed: int, notes: list[str]) -> Table:
     return cases.using(cases.frame[np.sort(np.argsort(_lots(cases.frame["id"], f"pool {seed}"))[:most])])
 
 
-def recorded_pool(
-    project: Project,
-    cases: Table,
-    verdicts: Table,
-    given: RubricSource | None,
-    judges: Sequence[object],
-    author: str | None,
-) -> Pool:
-    project.options.require_applied()
-    verdicts, stage = with_implied_verdicts(verdicts), cases.names("stage")[0]
-    rubrics = [fitted(rubric, cases) for rubric in project.rubrics(several(given), stage)]
-    rubric, scale = next(iter(rubrics), None), scale_of(rubrics, cases, verdicts)
-    verdicts = with_replies_read(verdicts, scale, rubric)
-    require_work(cases, rubric, scale)
-    corpus = freeze(cases, scale, author)
-    read = read_recorded(verdicts, corpus.frame["id"], scale, threshold_of(rubric, verdicts))
-    judgments = with_overall(read.judgments, verdicts.source, rubric, scale, False)
-    subject = _subject(judgments, stage, judges)
-    own = judgments.filter(pl.col("judge") == subject.judge, pl.col("variant").eq_missing(subject.rubric))
-    judged = Corpus(corpus.frame.filter(pl.col("id").is_in(own["id"].implode())))
-    unasked = len(corpus) - len(judged)
+def recorded_pool(read: Recording, chosen: Table, judges: Sequence[object]) -> Pool:
+    """Those of the `chosen` cases that the judge on trial was asked about."""
+    rubric = next(iter(read.rubrics), None)
+    require_work(chosen, rubric, read.scale)
+    subject = _subject(read.judgments, chosen.names("stage")[0], judges)
+    own = read.judgments.filter(pl.col("judge") == subject.judge, pl.col("variant").eq_missing(subject.rubric))
+    judged = Corpus(read.corpus.frame.filter(pl.col("id").is_in(ids["id"].implode()) for ids in (own, chosen.frame)))
+    if not len(judged):
+        raise InputError(f"{chosen.source}: {subject.judge} was asked about none of the cases to draw from")
+    unasked = chosen.frame.height - len(judged)
     notes = [f"Left out {unasked:,} cases that {subject.judge} was not asked about."] if unasked else []
-    if rubric:
-        store_rubric(project.ledger, rubric)
-    return Pool(judged, scale, rubric, judgments, subject, notes=notes)
+    return Pool(judged, read.scale, rubric, read.judgments, subject, notes=[*read.notes, *notes])
 
 
 def _subject(judgments: pl.DataFrame, stage: str | None, judges: Sequence[object]) -> Subject:

@@ -1,0 +1,83 @@
+"""Recorded verdicts, read as whole judgments on a frozen corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from trueup.checks.scores import grades_a_rubric
+from trueup.domain.case import structured
+from trueup.domain.corpus import Corpus
+from trueup.domain.criterion import slug
+from trueup.domain.errors import InputError, listed, shown
+from trueup.domain.rubric import Rubric
+from trueup.domain.scale import Scale
+from trueup.read.cases import freeze
+from trueup.read.cells import cell
+from trueup.read.rubric import RubricSource
+from trueup.read.table import Table
+from trueup.read.verdict_details import with_implied_verdicts
+from trueup.read.verdicts import Recorded, answer_column, read_recorded
+from trueup.workflows.arms import fitted, scale_of
+from trueup.workflows.project import Project
+from trueup.workflows.recorded_criteria import with_overall
+from trueup.workflows.recorded_replies import with_replies_read
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    corpus: Corpus
+    scale: Scale
+    rubrics: list[Rubric]
+    judgments: pl.DataFrame
+    as_read: Recorded
+    grading: bool
+    """The cases hold known issues or controls."""
+    notes: list[str]
+
+
+def read_recording(
+    project: Project, cases: Table, verdicts: Table, rubrics: Sequence[RubricSource], author: str | None
+) -> Recording:
+    """The first rubric, if any is given, says what the verdicts mean."""
+    project.options.require_applied()
+    verdicts = with_implied_verdicts(verdicts)
+    cases = _labelled_for_criterion(cases, verdicts)
+    meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
+    rubric = meaning[0] if meaning else None
+    scale = scale_of(meaning, cases, verdicts)
+    verdicts = with_replies_read(verdicts, scale, rubric)
+    corpus = freeze(cases, scale, author)
+    recorded = read_recorded(verdicts, corpus.frame["id"], scale, _threshold(rubric, verdicts))
+    grading = scale.kind != "pairwise" and grades_a_rubric(corpus)
+    judgments = with_overall(recorded.judgments, verdicts.source, rubric, scale, grading)
+    notes = list(verdicts.notes)
+    if len(recorded.unmatched):
+        examples = listed(map(shown, recorded.unmatched.unique(maintain_order=True).head(3)))
+        notes.append(
+            f"Left out {len(recorded.unmatched):,} of the verdicts, whose ids match no case, such as {examples}."
+        )
+    return Recording(corpus, scale, meaning, judgments, recorded, grading, notes)
+
+
+def _threshold(rubric: Rubric | None, verdicts: Table) -> float | None:
+    """The lowest score that goes through."""
+    if rubric and rubric.scored and answer_column(verdicts) == "score":
+        return rubric.lines.passing if rubric.lines.warn is None else rubric.lines.warn
+    return rubric.parse.threshold if rubric and rubric.parse else None
+
+
+def _labelled_for_criterion(cases: Table, verdicts: Table) -> Table:
+    """A label may hold a score for each criterion. That of the verdicts' one criterion is meant."""
+    if "criterion" not in verdicts or "label" not in cases or not cases.frame["label"].str.starts_with("{").any():
+        return cases
+    if len(names := verdicts.names("criterion").drop_nulls().unique(maintain_order=True)) != 1:
+        raise InputError(f"{verdicts.source}: choose one of {listed(names)} with --where criterion=NAME")
+
+    def own(text: str) -> str | None:
+        held = structured(text)
+        return (
+            cell({slug(key): its for key, its in held.items()}.get(slug(names[0]))) if isinstance(held, dict) else text
+        )
+
+    return cases.using(cases.frame.with_columns(cases.converted("label", own, pl.String)))
