@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from support.corpora import labelled, write
+from support.scripted_server import Answer, ScriptedServer, user_text
 
 import trueup
 from trueup.domain import answering
@@ -173,3 +174,22 @@ def test_a_bad_spec_gets_one_message(cli, settings, spec, message):
     Path("trueup.toml").write_text(SETTINGS + settings)
     ran = cli("calibrate", write("cases.csv", labelled()), "--judge", spec)
     assert ran.code == 2 and message in ran.err
+
+
+def test_another_model_behind_the_last_judge_disarms_the_cascade_when_it_answers():
+    snapshot = ["gpt-4o-2024-08-06"]
+
+    def script(number, body):
+        return Answer("pass" if "good" in user_text(body) else "fail", model=snapshot[0])
+
+    with ScriptedServer(script) as server:
+        hosted = f'spec = "openai:gpt-4o"\nbase_url = "{server.openai_url}"'
+        Path("trueup.toml").write_text('rubric = "r.md"\n' + SETTINGS.replace('spec = "python:members:dear"', hosted))
+        Path("r.md").write_text("Pass a good answer.")
+        trueup.capture("first", cases=labelled(100))
+        trueup.score_corpus(budget=5)
+        assert trueup.repeat(budget=5).pairs[0].arming.models == ("[3] gpt-4o-2024-08-06",)
+        snapshot[0] = "gpt-4o-2024-11-20"
+        assert trueup.gate("bad answer 2").sent_back
+        swapped = trueup.gate("bad answer 10")
+    assert not swapped.sent_back and "[3] gpt-4o-2024-11-20" in swapped.unarmed_because
