@@ -167,12 +167,12 @@ def test_a_dear_run_asks_first_and_a_dry_run_sends_nothing(serve, cli):
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_after_a_kill_the_same_command_repeats_only_the_calls_in_flight(serve, ending):
-    halfway = threading.Event()
+    halfway, ended = threading.Event(), threading.Event()
 
     def script(number, body):
         if number == 150:
             halfway.set()
-        return Answer(right(number, body), delay=0.02)
+        return Answer(right(number, body), delay=30 if number > 150 and not ended.is_set() else 0.02)
 
     server = serve(script)
     Path("rubric.md").write_text("Good?")
@@ -183,7 +183,9 @@ def test_after_a_kill_the_same_command_repeats_only_the_calls_in_flight(serve, e
     )
     assert halfway.wait(120)
     process.send_signal(ending)
-    printed = process.communicate()[0]
+    printed = process.communicate(timeout=60)[0]
+    ended.set()
+    assert len(server.requests) <= 150 + 8
     if ending == signal.SIGINT:
         assert (process.returncode, json.loads(printed)["stopped"]) == (4, "interrupted")
     report = json.loads(subprocess.run(command, capture_output=True).stdout)

@@ -3,9 +3,12 @@
 import asyncio
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import wait
 from typing import Any, TypeVar
 
 Outcome = TypeVar("Outcome")
+
+_SECONDS_BETWEEN_WAKINGS = 0.05
 
 
 class BackgroundLoop:
@@ -18,6 +21,9 @@ class BackgroundLoop:
         """An interrupt cancels the work, and is raised here."""
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
+            # Polars has the system restart a wait that Ctrl-C broke, so one with no end would never see it.
+            while not wait([future], _SECONDS_BETWEEN_WAKINGS).done:
+                pass
             return future.result()
         finally:
             future.cancel()
