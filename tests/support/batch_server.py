@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from aiohttp import web
-
 from support.scripted_server import Answer, ScriptedServer, anthropic_body, openai_body
 
 
@@ -32,6 +31,8 @@ class BatchServer(ScriptedServer):
         self.batches, self.files = [], {}
         self.held = False
         """While it is true, no batch ends."""
+        self.held_for_looks = None
+        """Lets go after so many more looks at a batch."""
         self.unfinished = "expired"
         """How a batch ends when some line was never run."""
         self.polls = self.lines_run = 0
@@ -95,6 +96,9 @@ class BatchServer(ScriptedServer):
         return web.json_response(self._state(request, batch))
 
     def _state(self, request, batch, advance=True):
+        if self.held_for_looks is not None:
+            self.held_for_looks -= 1
+            self.held = self.held_for_looks > 0
         if advance and not self.held and batch.results is None:
             # Results come in no particular order.
             batch.results = [] if batch.failure else [(name, body, self._run(body)) for name, body in batch.lines][::-1]

@@ -59,6 +59,9 @@ class BatchApi(ABC):
     def most_usd(self, request: Request) -> float | None:
         return discounted(self.backend.most_usd(request))
 
+    def likely_usd(self, request: Request) -> float | None:
+        return discounted(self.backend.likely_usd(request))
+
     def replies(self, ending: Ending, requests: Mapping[str, Request]) -> dict[str, Reply | Exception]:
         found: dict[str, Reply | Exception] = {}
         # Completions go first: once one has proved the judge's settings, a fault points to its own case.

@@ -37,6 +37,12 @@ Budget = Annotated[
 Concurrency = Annotated[
     int | None, typer.Option("--concurrency", metavar="N", help="The most calls in flight to each judge.")
 ]
+Batch = Annotated[
+    bool, typer.Option("--batch", help="Use OpenAI's or Anthropic's batch API: half the price, within a day.")
+]
+Engine = Annotated[
+    str | None, typer.Option("--engine", metavar="dask[://ADDRESS]", help="Spread the calls over a Dask cluster.")
+]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Ask again, without reusing the ledger's replies.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate the cost, and send nothing.")]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Fixes every random choice.")]

@@ -71,6 +71,13 @@ def hold(connection: Connection, run: str, now: str, amounts: Mapping[str, float
     connection.execute(holds.insert(), [{"id": key, "usd": usd, **alike} for key, usd in amounts.items()])
 
 
+def hold_for(connection: Connection, run: str, key: str, usd: float, now: str, lasting: timedelta) -> None:
+    """Nobody waits for it. It is dated at its end, so that it also counts in a month that begins meanwhile."""
+    connection.execute(
+        holds.insert(), {"id": key, "run": run, "usd": usd, "time": _shifted(now, lasting), "awaited_until": now}
+    )
+
+
 def release(connection: Connection, keys: Collection[str]) -> None:
     connection.execute(holds.delete().where(holds.c.id.in_(keys)))
 

@@ -1,6 +1,7 @@
 """A hard cap on spend: a call's worst case is reserved before it is sent."""
 
 import asyncio
+import math
 
 from trueup.domain.errors import InputError
 
@@ -25,6 +26,10 @@ class Budget:
         self._in_flight = 0
         self._settled = asyncio.Event()
 
+    @property
+    def room(self) -> float:
+        return math.inf if self.usd is None else self.usd - self._used
+
     async def reserve(self, most_usd: float | None, judge: str) -> float:
         """Waits while calls in flight may yet leave room. Returns the amount for `settle`."""
         if self.usd is None:
@@ -37,8 +42,13 @@ class Budget:
                 )
             self._settled.clear()
             await self._settled.wait()
-        self._used += most_usd
-        self._in_flight += 1
+        return self.assume(most_usd)
+
+    def assume(self, most_usd: float) -> float:
+        """Reserves whether or not there is room, for calls that are already on their way."""
+        if self.usd is not None:
+            self._used += most_usd
+            self._in_flight += 1
         return most_usd
 
     def settle(self, reserved: float, spent: float | None) -> None:

@@ -13,7 +13,7 @@ from trueup.ledger.database import Ledger
 
 
 def estimate(
-    plans: Sequence[Plan[Any]], backends: Mapping[str, tuple[str, Backend]], ledger: Ledger | None
+    plans: Sequence[Plan[Any]], backends: Mapping[str, tuple[str, Backend]], ledger: Ledger | None, batch: bool = False
 ) -> list[Cost]:
     """Counts the calls that each plan opens with or may go on to, less those that the ledger can answer."""
     sure, perhaps = _calls(plans, ledger)
@@ -24,7 +24,8 @@ def estimate(
     for fingerprint, (name, backend) in backends.items():
         own = [(call, saved) for call, saved in zip(calls.values(), found, strict=True) if call.backend == fingerprint]
         requests = [call.request for call, saved in own if not saved]
-        usd, most_usd = (total_usd([price(r) for r in requests]) for price in (backend.likely_usd, backend.most_usd))
+        seller = (batch and backend.batches()) or backend
+        usd, most_usd = (total_usd([price(r) for r in requests]) for price in (seller.likely_usd, seller.most_usd))
         if own:
             costs.append(
                 Cost(

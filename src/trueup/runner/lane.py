@@ -2,14 +2,14 @@
 
 import asyncio
 import random
-from collections.abc import Awaitable, Callable
 from itertools import count
 
 from trueup.backends.base import Backend, FatalError, TransientError
 from trueup.domain.errors import InputError
-from trueup.domain.exchange import Reply, Request
-from trueup.runner.budget import Budget, OutOfBudgetError
-from trueup.runner.monthly_limit import MonthlyLimit
+from trueup.domain.exchange import Call, Reply
+from trueup.ledger import replies
+from trueup.runner.books import Books
+from trueup.runner.budget import OutOfBudgetError
 from trueup.runner.throttle import Throttle
 
 FIRST_BACKOFF_SECONDS = 0.5
@@ -27,24 +27,21 @@ class UnansweredError(Exception):
 
 
 class Lane:
-    def __init__(
-        self, name: str, backend: Backend, budget: Budget, month: MonthlyLimit, concurrency: int | None
-    ) -> None:
-        self.name, self.backend = name, backend
-        self.throttle = Throttle(concurrency or backend.concurrency, backend.lead_call)
-        self._budget, self._month = budget, month
+    def __init__(self, name: str, backend: Backend, books: Books, concurrency: int, lead_call: bool) -> None:
+        self.name, self.backend, self._books = name, backend, books
+        self.throttle = Throttle(concurrency, lead_call)
         self._starting: asyncio.Task[None] | None = None
         self._closed_because: str | None = None
         self._answers = 0
         self._failed_running = 0
 
-    async def ask(self, request: Request, save: Callable[[Reply], Awaitable[object]]) -> Reply:
+    async def ask(self, call: Call, key: str) -> Reply:
         """The call holds its place until it is saved, so that a kill loses only what is in flight."""
         answers_before = self._answers
         for attempt in count(1):
             entered = await self.throttle.enter()
             try:
-                return await self._attempt(request, save)
+                return await self._attempt(call, key)
             except (FatalError, OutOfBudgetError) as error:
                 self._closed_because = f"{self.name}: {error}"
                 raise UnansweredError(self._closed_because) from None
@@ -62,33 +59,40 @@ class Lane:
             self._starting.cancel()
             await self.backend.close()
 
-    async def _attempt(self, request: Request, save: Callable[[Reply], Awaitable[object]]) -> Reply:
+    async def _start(self) -> None:
         self._require_open()
         self._starting = self._starting or asyncio.create_task(self.backend.start())
         await self._starting
-        limited = self._month.applies()
-        most_usd = self.backend.most_usd(request) if limited or self._budget.usd is not None else None
-        reserved = await self._budget.reserve(most_usd, self.name)
+
+    async def _attempt(self, call: Call, key: str) -> Reply:
+        await self._start()
+        request, budget, month = call.request, self._books.budget, self._books.month
+        limited = month.applies()
+        most_usd = self.backend.most_usd(request) if limited or budget.usd is not None else None
+        reserved = await budget.reserve(most_usd, self.name)
         hold: str | None = None
         spent: float | None = 0.0
         try:
             if limited:
-                hold = await self._month.reserve(most_usd, self.name)
+                hold = await month.reserve(most_usd, self.name)
             self._require_open()
             spent = None  # Unknown from here until the reply is saved.
             reply = await self.backend.send(request)
-            self._answers, self._failed_running = self._answers + 1, 0
-            self.throttle.answered()
-            await save(reply)
+            self._answered()
+            await self._books.saver.submit(replies.row(key, self._books.run, self.name, call.stage, reply))
             spent = reply.usd
             return reply
         except (TransientError, FatalError, InputError) as error:
             spent = None if isinstance(error, TransientError) and error.billed else 0.0
             raise
         finally:
-            self._budget.settle(reserved, spent)
+            budget.settle(reserved, spent)
             if hold:
-                await self._month.settle(hold, accounted=spent is not None)
+                await month.settle(hold, accounted=spent is not None)
+
+    def _answered(self) -> None:
+        self._answers, self._failed_running = self._answers + 1, 0
+        self.throttle.answered()
 
     def _require_open(self) -> None:
         if self._closed_because:

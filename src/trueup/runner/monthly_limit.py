@@ -9,6 +9,8 @@ import secrets
 import time
 from typing import Literal, NamedTuple
 
+from sqlalchemy import Connection
+
 from trueup.backends.batcher import Batcher
 from trueup.ledger import spending
 from trueup.ledger.database import Ledger, now
@@ -46,6 +48,10 @@ class MonthlyLimit:
             self._usd, self._read_again_at = spending.monthly_limit(self._ledger), moment + _SECONDS_BETWEEN_READS
         return self._usd is not None
 
+    async def room(self) -> float:
+        """What `reserve` would grant at this moment."""
+        return await asyncio.to_thread(self._read_room) if self.applies() else float("inf")
+
     async def reserve(self, most_usd: float | None, judge: str) -> str | None:
         """Waits while calls in flight, in any process, may yet leave room. A free call needs no hold."""
         wish = _Wish(secrets.token_hex(8), known_price(most_usd, judge, "the monthly limit"))
@@ -72,16 +78,23 @@ class MonthlyLimit:
         if self._open:
             await asyncio.to_thread(self._end, [_Ending(hold, True) for hold in self._open])
 
+    def _read_room(self) -> float:
+        with self._ledger.writing() as connection:
+            return self._room(connection, now())[0]
+
+    def _room(self, connection: Connection, moment: str) -> tuple[float, float]:
+        """Now, and if the calls that are about to end cost nothing."""
+        limit, held = self._usd, spending.held(connection, moment, self._open)
+        room = float("inf") if limit is None else limit + _ROUNDING
+        room -= spending.tally(connection, moment[:7]) + held.usd
+        return room, room + held.awaited_usd
+
     def _grant(self, wishes: list[_Wish]) -> list[_Answer]:
         answers: list[_Answer] = []
         granted: dict[str, float] = {}
-        limit = self._usd
         with self._ledger.writing() as connection:
             moment = now()
-            held = spending.held(connection, moment, self._open)
-            room = float("inf") if limit is None else limit + _ROUNDING
-            room -= spending.tally(connection, moment[:7]) + held.usd
-            room_at_best = room + held.awaited_usd
+            room, room_at_best = self._room(connection, moment)
             for wish in wishes:
                 if wish.usd <= room:
                     room -= wish.usd

@@ -2,19 +2,20 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from trueup.backends.base import Backend
 from trueup.backends.batcher import Batcher
-from trueup.domain.exchange import Call, Plan, Reply, total_usd
+from trueup.domain.exchange import Call, Plan, Reply
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Spend
 from trueup.ledger import replies
 from trueup.ledger.database import Ledger
+from trueup.runner.books import Books
 from trueup.runner.budget import Budget
+from trueup.runner.engines import BatchEngine, Engine
 from trueup.runner.lane import Lane, UnansweredError
 from trueup.runner.loop import BackgroundLoop
-from trueup.runner.monthly_limit import MonthlyLimit
 
 Outcome = TypeVar("Outcome")
 
@@ -32,25 +33,25 @@ class Runner:
         budget: Budget,
         concurrency: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
+        batch: bool = False,
+        dask: str | None = None,
     ) -> None:
-        """`backends` goes from a fingerprint to a judge's name and its backend."""
+        """`backends` goes from a fingerprint to a judge's name and its backend. `dask` is from `dask_address`."""
         self.stopped: str | None = None
         """Why some call got no reply."""
-        self._run, self._backends, self._budget, self._concurrency = run, backends, budget, concurrency
-        self._month = MonthlyLimit(ledger, run)
-        self._on_progress = on_progress
-        self._done = self._total = self._calls = 0
-        self._usd: float | None = 0.0
+        self._backends, self._on_progress = backends, on_progress
+        self._books = Books(ledger, run, budget)
+        self._engine = self._chosen_engine(concurrency, batch, dask)
+        self._done = self._total = 0
         self._reused: set[str] = set()
         self._lanes: dict[str, Lane] = {}
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._finder: Batcher[str, replies.Saved | None] = Batcher(lambda keys: replies.find(ledger, keys))
-        self._saver: Batcher[dict[str, Any], None] = Batcher(lambda rows: self._save(ledger, rows))
         self._loop = BackgroundLoop()
 
     @property
     def spend(self) -> Spend:
-        return Spend(calls=self._calls, usd=self._usd, reused=len(self._reused))
+        return Spend(calls=self._books.calls, usd=self._books.usd, reused=len(self._reused))
 
     def run(self, plans: Sequence[Plan[Outcome]]) -> list[Outcome | None]:
         """Each plan's outcome, or None where a call got no reply; `stopped` then says why."""
@@ -68,10 +69,19 @@ class Runner:
         self._loop.wait_for(self._close_lanes())
         self._loop.close()
 
+    def _chosen_engine(self, concurrency: int | None, batch: bool, dask: str | None) -> Engine:
+        if dask is not None:
+            from trueup.runner.dask_engine import DaskEngine
+
+            return DaskEngine(self._books, concurrency, dask)
+        if batch:
+            return BatchEngine(self._books, concurrency, lambda: len(self._in_flight))
+        return Engine(self._books, concurrency)
+
     async def _work_through(self, plans: Sequence[Plan[Outcome]], outcomes: list[Outcome | None]) -> None:
         for fingerprint, (name, backend) in self._backends.items():
             if fingerprint not in self._lanes:
-                self._lanes[fingerprint] = Lane(name, backend, self._budget, self._month, self._concurrency)
+                self._lanes[fingerprint] = await self._engine.lane(name, backend)
         places = sum(lane.throttle.most for lane in self._lanes.values())
         queue = iter(enumerate(plans))
         workers = min(len(plans), max(_FEWEST_PLANS_AT_ONCE, _PLANS_FOR_EACH_CALL_IN_FLIGHT * places))
@@ -92,7 +102,7 @@ class Runner:
                 outcomes[place] = end.value
                 self._done += 1
                 if self._on_progress:
-                    self._on_progress(Progress(self._done, self._total, self._usd))
+                    self._on_progress(Progress(self._done, self._total, self._books.usd))
             except UnansweredError as error:
                 self.stopped = self.stopped or str(error)
 
@@ -114,33 +124,25 @@ class Runner:
     async def _reply_to(self, call: Call, key: str) -> Reply:
         try:
             if saved := await self._finder.submit(key):
-                if saved.run != self._run:
+                if saved.run != self._books.run:
                     self._reused.add(key)
                 return saved.reply
-            lane = self._lanes[call.backend]
-            return await lane.ask(
-                call.request,
-                lambda reply: self._saver.submit(replies.row(key, self._run, lane.name, call.stage, reply)),
-            )
+            return await self._lanes[call.backend].ask(call, key)
         finally:
             del self._in_flight[key]
-
-    def _save(self, ledger: Ledger, rows: list[dict[str, Any]]) -> list[None]:
-        replies.save(ledger, rows)
-        self._usd = total_usd([self._usd, *(row["usd"] for row in rows)])
-        self._calls += len(rows)
-        return [None] * len(rows)
 
     async def _abandon_calls(self) -> None:
         tasks = list(self._in_flight.values())
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await self._saver.finish()
+        await self._books.saver.finish()
         await self._finder.finish()
-        await self._month.finish()
+        await self._books.month.finish()
 
     async def _close_lanes(self) -> None:
         await self._abandon_calls()
         for lane in self._lanes.values():
             await lane.close()
+        await self._books.month.finish()
+        await self._engine.close()

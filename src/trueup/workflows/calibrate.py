@@ -40,6 +40,8 @@ def calibrate(
     fresh: bool = False,
     budget: float | None = None,
     concurrency: int | None = None,
+    batch: bool = False,
+    engine: str | None = None,
     author: str | None = None,
     columns: ColumnMap | None = None,
     where: RowFilter | None = None,
@@ -52,7 +54,8 @@ def calibrate(
     that, the judge is the one in `trueup.toml`. `labels` is a table of labels to join to the cases.
     Raises `InputError` for bad input.
     """
-    sampling, limits = Sampling(trials, full, seed, fresh), Limits(budget, concurrency, confirm, on_progress)
+    sampling = Sampling(trials, full, seed, fresh)
+    limits = Limits(budget, concurrency, confirm, on_progress, batch, engine)
     if judge and verdicts is not None:
         raise InputError("give a judge or recorded verdicts, not both")
     with Project(TableOptions.of(columns, where, labels)) as project:
@@ -78,6 +81,7 @@ def estimate(
     trials: int | None = None,
     full: bool = False,
     fresh: bool = False,
+    batch: bool = False,
     columns: ColumnMap | None = None,
     where: RowFilter | None = None,
 ) -> CostReport:
@@ -87,7 +91,7 @@ def estimate(
         if read.verdicts and not judge:
             return CostReport()
         lineup = _line_up(project, read.cases, several(rubric), several(judge))
-        return cost_of(project, lineup, Sampling(trials, full, fresh=fresh))
+        return cost_of(project, lineup, Sampling(trials, full, fresh=fresh), batch)
 
 
 def _read(project: Project, cases: TableSource, catalogue: str | PathLike[str] | None, with_work: bool) -> CaseFile:

@@ -57,10 +57,12 @@ class Sampling:
         return FEWEST_TRIALS if self.full and arm.rubric and arm.rubric.scored else 2
 
 
-def cost_of(project: Project, lineup: Lineup, sampling: Sampling) -> CostReport:
+def cost_of(project: Project, lineup: Lineup, sampling: Sampling, batch: bool = False) -> CostReport:
+    Limits(batch=batch).require_usable(project)
     opening = [course for its in sampling.examinations(project, lineup).values() for course in its.opening()]
     plans = whole_plans([*sampling.courses(lineup), *opening], "")
-    report = CostReport(estimates=estimate(plans, project.backends, None if sampling.fresh else project.ledger_if_any))
+    ledger = None if sampling.fresh else project.ledger_if_any
+    report = CostReport(estimates=estimate(plans, project.backends, ledger, batch))
     if opening and sampling.trials is None:
         report.notes.append(f"While the spread is undecided, the run goes on to as many as {MOST_TRIALS} trials.")
     elif not sampling.full:

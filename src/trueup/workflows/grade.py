@@ -32,6 +32,8 @@ def judge(
     fresh: bool = False,
     budget: float | None = None,
     concurrency: int | None = None,
+    batch: bool = False,
+    engine: str | None = None,
     columns: ColumnMap | None = None,
     where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
@@ -40,7 +42,7 @@ def judge(
     """Grade every case. `out` is a CSV, TSV, JSON, JSON Lines or Parquet file that `calibrate` can read."""
     sampling, limits = (
         Sampling(trials, full=True, fresh=fresh),
-        Limits(budget, concurrency, confirm, on_progress),
+        Limits(budget, concurrency, confirm, on_progress, batch, engine),
     )
     if out is not None:
         require_writable(Path(out), replaces="verdict", sparing=cases)

@@ -9,12 +9,13 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from trueup.domain.digest import digest
-from trueup.domain.errors import InputError, InterruptedRun, StorageError
+from trueup.domain.errors import InputError, InterruptedRun, StorageError, listed
 from trueup.domain.exchange import Plan
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Report
 from trueup.ledger import runs
 from trueup.runner.budget import Budget
+from trueup.runner.engines import dask_address
 from trueup.runner.estimate import estimate
 from trueup.runner.runner import INTERRUPTED, Runner
 from trueup.workflows.project import Project
@@ -34,18 +35,30 @@ class Limits:
     confirm: Callable[[str], bool] | None = None
     """Asked before a dear run that has no budget. Without it, such a run is refused."""
     on_progress: Callable[[Progress], None] | None = None
+    batch: bool = False
+    """Send calls through the provider's batch API."""
+    engine: str | None = None
+    """`local`, `dask` or `dask://ADDRESS`."""
 
     def __post_init__(self) -> None:
         if self.budget is not None and not 0 <= self.budget < math.inf:
             raise InputError("the budget must be a number of US dollars, 0 or more")
         if self.concurrency is not None and self.concurrency < 1:
             raise InputError("concurrency must be 1 or more")
+        if dask_address(self.engine) is not None and self.batch:
+            raise InputError("a batch is worked by the provider, not by a cluster: give --batch or --engine, not both")
+
+    def require_usable(self, project: Project) -> None:
+        if self.batch and project.backends and not any(backend.batches() for _, backend in project.backends.values()):
+            names = listed(name for name, _ in project.backends.values())
+            raise InputError(f"--batch needs an openai: or anthropic: judge, not {names}")
 
     def approve(self, project: Project, plans: Callable[[], Sequence[Plan[Any]]], times: float = 1) -> None:
         """`plans` makes a sample of the run's plans, and the whole run is `times` as large."""
         if self.budget is not None or not any(backend.metered for _, backend in project.backends.values()):
             return
-        usd = times * sum(cost.usd or 0 for cost in estimate(plans(), project.backends, project.ledger_if_any))
+        costs = estimate(plans(), project.backends, project.ledger_if_any, self.batch)
+        usd = times * sum(cost.usd or 0 for cost in costs)
         warning = f"this run may cost about ${usd:,.2f}"
         if usd > ASK_ABOVE_USD and not (self.confirm and self.confirm(warning)):
             raise InputError(f"{warning}, so nothing was sent. Allow it with a budget: --budget {math.ceil(usd)}")
@@ -69,6 +82,7 @@ class Run:
 
         `resume` is the id of a run to take up again, in place of a new one.
         """
+        limits.require_usable(project)
         self._project, self._limits = project, limits
         if resume:
             row = runs.reopen(project.ledger, resume)
@@ -97,6 +111,8 @@ class Run:
             Budget(limits.budget),
             limits.concurrency,
             limits.on_progress,
+            limits.batch,
+            dask_address(limits.engine),
         )
 
     @property

@@ -49,13 +49,15 @@ def score_corpus(
     dry_run: bool = False,
     budget: float | None = None,
     concurrency: int | None = None,
+    batch: bool = False,
+    engine: str | None = None,
     columns: ColumnMap | None = None,
     where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> ScoringReport | CostReport:
     """Trial 1 on a captured corpus, by default the latest. Asking for the same again takes up the same run."""
-    limits = Limits(budget, concurrency, confirm, on_progress)
+    limits = Limits(budget, concurrency, confirm, on_progress, batch, engine)
     rubrics, judges = several(rubric), several(judge)
     if not all(isinstance(r, str | PathLike) for r in rubrics) or not all(isinstance(j, str) for j in judges):
         raise InputError("the gate must find them again: give the rubric as a file, and the judge by its spec or name")
@@ -66,7 +68,7 @@ def score_corpus(
         contenders = chosen_contenders(project, load_corpus(ledger, capture.corpus), files, judges)
         if dry_run:
             plans = [plan for one in contenders for plan in whole_plans([_course(one, 1)], one.entry.series)]
-            costs = estimate(plans, project.backends, None if fresh else ledger)
+            costs = estimate(plans, project.backends, None if fresh else ledger, batch)
             return CostReport(estimates=costs, notes=["The repeat costs as much again."])
         job = digest(capture.corpus, [(c.arm.subject, c.entry.binding.fingerprint, c.entry.series) for c in contenders])
         with claimed(ledger, job):
@@ -87,11 +89,13 @@ def repeat(
     *,
     budget: float | None = None,
     concurrency: int | None = None,
+    batch: bool = False,
+    engine: str | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> ScoringReport:
     """Trial 2 of a scoring run, by default the latest. A retry, even a concurrent one, is the same run."""
-    limits = Limits(budget, concurrency, confirm, on_progress)
+    limits = Limits(budget, concurrency, confirm, on_progress, batch, engine)
     with Project() as project:
         project.require(Action.REPEAT)
         found = _find(project.ledger_if_any, scoring_run)

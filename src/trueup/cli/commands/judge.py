@@ -20,6 +20,8 @@ def command(
     trials: Annotated[int, typer.Option(metavar="N", help="How often each case is judged.")] = 1,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
+    batch: options.Batch = False,
+    engine: options.Engine = None,
     fresh: options.Fresh = False,
     dry_run: options.DryRun = False,
     columns: options.Columns = None,
@@ -33,7 +35,7 @@ def command(
         named, kept = options.column_map(columns), options.row_filter(where)
         if dry_run:
             return trueup.estimate(
-                cases, rubric, judge, trials=trials, full=True, fresh=fresh, columns=named, where=kept
+                cases, rubric, judge, trials=trials, full=True, fresh=fresh, batch=batch, columns=named, where=kept
             )
         return trueup.judge(
             cases,
@@ -44,6 +46,8 @@ def command(
             fresh=fresh,
             budget=budget,
             concurrency=concurrency,
+            batch=batch,
+            engine=engine,
             columns=named,
             where=kept,
             confirm=watcher.confirm,

@@ -13,13 +13,21 @@ def command(
     ] = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
+    batch: options.Batch = False,
+    engine: options.Engine = None,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
     """Score a corpus a second time, and arm each judge that then passes every check."""
     deliver(
         lambda watcher: trueup.repeat(
-            scoring_run, budget=budget, concurrency=concurrency, confirm=watcher.confirm, on_progress=watcher.progress
+            scoring_run,
+            budget=budget,
+            concurrency=concurrency,
+            batch=batch,
+            engine=engine,
+            confirm=watcher.confirm,
+            on_progress=watcher.progress,
         ),
         format,
         as_json,

@@ -1,6 +1,6 @@
-"""Members, tokens and spending limits."""
+"""Members, tokens, spending limits and the batches that money is set aside for."""
 
-from sqlalchemy import Column, Float, Integer, Table
+from sqlalchemy import Column, Float, Index, Integer, Table, Text
 
 from trueup.ledger.schema.base import Text, metadata
 
@@ -34,4 +34,20 @@ tallies = Table(
     Column("month", Text, primary_key=True),
     Column("last_reply", Integer, nullable=False),
     Column("usd", Float, nullable=False),
+)
+
+# A row is written before its batch is submitted, and gains the provider's id afterwards.
+batches = Table(
+    "batches",
+    metadata,
+    Column("tag", String, primary_key=True),
+    Column("backend", String, nullable=False),
+    Column("judge", String, nullable=False),
+    Column("run", String, nullable=False),
+    Column("begun", Float, nullable=False),
+    Column("beat", Float, nullable=False),
+    Column("provider_id", String),
+    Column("ended", String),
+    Column("calls", Text, nullable=False),
+    Index("batches_by_backend", "backend"),
 )

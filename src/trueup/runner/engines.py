@@ -1,0 +1,65 @@
+"""How calls travel: from this process, in a provider's batches, or by way of a Dask cluster."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+
+from trueup.backends.base import Backend
+from trueup.domain.errors import InputError, shown
+from trueup.ledger import batches
+from trueup.runner.books import Books
+from trueup.runner.lane import Lane
+
+
+class Engine:
+    """Calls go from this process."""
+
+    def __init__(self, books: Books, concurrency: int | None) -> None:
+        self.books, self.concurrency = books, concurrency
+
+    async def lane(self, name: str, backend: Backend) -> Lane:
+        await self.collect_batches(backend)
+        return Lane(name, backend, self.books, self.concurrency or backend.concurrency, backend.lead_call)
+
+    async def close(self) -> None:
+        """Once the lanes are closed."""
+
+    async def collect_batches(self, backend: Backend) -> None:
+        """Batches that ended while no command waited for them hold replies that need not be paid for again."""
+        ledger, api = self.books.ledger, backend.batches()
+        if api and (outstanding := (await asyncio.to_thread(batches.outstanding, ledger, backend.fingerprint))[0]):
+            from trueup.runner.batch_desk import BatchDesk
+
+            with contextlib.suppress(InputError):  # A run that needs no call needs no key.
+                await backend.start()
+                try:
+                    for batch in outstanding:
+                        await BatchDesk(ledger, api).collect_unawaited(batch)
+                finally:
+                    await backend.close()
+
+
+class BatchEngine(Engine):
+    """A judge with no batch API is asked as usual."""
+
+    def __init__(self, books: Books, concurrency: int | None, calls_in_flight: Callable[[], int]) -> None:
+        from trueup.runner.batch_lane import Gathering
+
+        super().__init__(books, concurrency)
+        self._gathering = Gathering(calls_in_flight)
+
+    async def lane(self, name: str, backend: Backend) -> Lane:
+        from trueup.runner.batch_lane import BatchLane
+
+        api = backend.batches()
+        return BatchLane(name, api, self.books, self._gathering) if api else await super().lane(name, backend)
+
+
+def dask_address(engine: str | None) -> str | None:
+    """None for the local engine, and empty for a Dask cluster that is to be started on this machine."""
+    kind, _, address = (engine or "local").strip().partition("://")
+    if kind.casefold() == "dask":
+        return address
+    if kind.casefold() != "local" or address:
+        raise InputError(f"{shown(engine)} is not an engine: write local, dask or dask://HOST:PORT")
+    return None
