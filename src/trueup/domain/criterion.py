@@ -20,6 +20,11 @@ def slug(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
+def is_remark(severity: str | None) -> bool:
+    """Whether it finds no fault with the work. Teams have their own words for the graver ones, such as `high`."""
+    return slug(severity or "") in ("info", "info_skipped", "platform", "drift", "note", "nit")
+
+
 def one_or_many(given: object) -> object:
     return [given] if isinstance(given, str | int | float) else given
 
@@ -31,7 +36,7 @@ def _lowered(given: object) -> object:
 def require_pattern(pattern: str | None) -> None:
     try:
         re.compile(pattern or "")
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"the pattern is not a regular expression: {error}") from None
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from trueup.domain.case import structured
-from trueup.domain.criterion import Points, one_or_many, require_pattern, slug
+from trueup.domain.criterion import Points, is_remark, one_or_many, require_pattern, slug
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.model import Model
 from trueup.domain.scale import UNDECIDED, folded
@@ -25,6 +25,7 @@ class KnownIssue(Model):
     occurrences: int | None = Field(default=None, ge=1)
     entries: Annotated[tuple[int, ...], BeforeValidator(one_or_many)] = ()
     cap: Points | None = None
+    other_caps: dict[str, Points] = Field(default_factory=dict)
     severity: str | None = None
     quote: str | None = None
     start: int | None = None
@@ -48,6 +49,11 @@ class KnownIssue(Model):
     @property
     def located(self) -> bool:
         return bool(self.quote or self.pattern or self.end is not None)
+
+    @property
+    def is_flaw(self) -> bool:
+        """An issue that asks only for a remark is no reason to score low."""
+        return not is_remark(self.severity) or self.most_score is not None
 
     @property
     def title(self) -> str:

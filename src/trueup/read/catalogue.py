@@ -12,28 +12,17 @@ import polars as pl
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.known_issue import KnownIssue, known_issues
 from trueup.domain.table_options import TableOptions
+from trueup.read.detection_target import read_target
 from trueup.read.table import Table, read_table
 from trueup.read.text import file_type, read_text
 
 _HEADING = re.compile(r"(#+)\s+(.*?)(?:\s*\(`?([^()`]+)`?\))?\s*")
+_FILE = re.compile(r"\w\.[A-Za-z]\w*$")
 _BULLET = re.compile(r"( *)(?:[-*+]|\d+[.)])\s+(.*)")
 _TARGET = re.compile(r"[*_]*detection\s+target[*_]*\s*:[*_]*", re.IGNORECASE)
-_POINTS = r"(?P<points>\d+(?:\.\d+)?)[- ]?(?:points?|pts?)\b"
-_NAME = r"(?P<name>[^\W\d][\w /&-]*?)"
-_DEDUCTIONS = (
-    re.compile(
-        rf"{_POINTS} (?:deduction|off) (?:(?:on|in|from|to) )?(?!per |for )(?:the )?{_NAME}(?= per | for |[;.,]|$)",
-        re.I,
-    ),
-    re.compile(rf"{_POINTS} (?:{_NAME} )?deduction", re.I),
-)
-_CAPS = (
-    re.compile(rf"\bcaps? (?:the )?{_NAME} at\W*(?P<cap>\d+(?:\.\d+)?)", re.I),
-    re.compile(rf"(?:^|[;,.] |\band )(?:the )?{_NAME} (?:(?:is )?capped at|≤|<=)\W*(?P<cap>\d+(?:\.\d+)?)", re.I),
-)
-_SEVERITY = re.compile(r"(?<!not )(?<!not `)(`?)\[([A-Za-z][A-Za-z-]+)\](?:([^`\[]*)`)?")
+_SET_ASIDE = re.compile(r"<!--.*?-->|^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\1", re.DOTALL | re.MULTILINE)
 _ENTRIES = re.compile(r"\bentr(?:y|ies) (#?\d+(?:(?:, and |, ?| and | ?[-\u2013] ?)#?\d+)*)", re.I)
-_COUNT = re.compile(r"(\d+)(?:(?: of |/)\d+)? entries", re.I)
+_COUNT = re.compile(r"\b(\d{1,5})(?:(?: of |/)\d+)? entries", re.I)
 
 
 @dataclass
@@ -50,10 +39,15 @@ def is_catalogue(path: Path) -> bool:
 def read_catalogue(path: Path) -> list[Section]:
     sections: list[Section] = []
     bullets: list[tuple[Section, int, list[str]]] = []
-    indent = None
-    for number, line in enumerate(read_text(path).expandtabs(4).splitlines(), 1):
+    indent = artifact_level = None
+    text = _SET_ASIDE.sub(lambda found: "\n" * found[0].count("\n"), read_text(path).expandtabs(4))
+    for number, line in enumerate(text.split("\n"), 1):
         if heading := _HEADING.fullmatch(line):
-            sections.append(Section(heading[2].strip("`* "), heading[3]))
+            level, names_file = len(heading[1]), bool(_FILE.search(heading[3] or ""))
+            # Headings under a file's own only sort its issues.
+            if names_file or artifact_level is None or level <= artifact_level:
+                sections.append(Section(heading[2].strip("`* "), heading[3]))
+                artifact_level = level if names_file else None
             indent = None
         elif (bullet := _BULLET.match(line)) and sections and (indent is None or len(bullet[1]) <= indent):
             bullets.append((sections[-1], number, [bullet[2]]))
@@ -81,17 +75,9 @@ def _issue(text: str) -> dict[str, Any]:
         issue["entries"] = [entry for first, last in runs for entry in range(int(first), int(last or first) + 1)]
     elif count := _COUNT.search(description):
         issue["occurrences"] = int(count[1]) or 1
-    plain = re.sub(r"[`*]", "", target).strip()
-    if deduction := next(filter(None, (pattern.search(plain) for pattern in _DEDUCTIONS)), None):
-        each = bool(re.search(r"\b(per|each) (occurrence|entry|error)", plain, re.I))
-        issue |= {"criterion": deduction["name"], "deduction": deduction["points"], "per_occurrence": each}
-    if cap := next(filter(None, (pattern.search(plain) for pattern in _CAPS)), None):
-        issue |= {"criterion": issue.get("criterion") or cap["name"], "cap": cap["cap"]}
-    if severity := _SEVERITY.search(target):
-        issue["severity"] = severity[2]
-        if severity[1] and (words := (severity[3] or "").split()):
-            issue["pattern"] = r"\W+".join(map(re.escape, words))
-    return issue
+    if not (asked := read_target(target)) and target.strip():
+        issue["description"] += f" Expected: {target.strip()}"  # The matcher judges by it.
+    return issue | asked
 
 
 def catalogue_cases(path: Path, options: TableOptions, with_work: bool) -> Table:
