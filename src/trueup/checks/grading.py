@@ -45,9 +45,10 @@ class Evidence:
 
     def checks(self, settings: Settings) -> dict[str, Check]:
         artifacts = self.artifacts
-        found = detection(self.matches, false_alarms(artifacts), settings.bars["detection"])
-        if unjudged := sum(len(artifact.issues) for artifact in artifacts if not artifact.trials):
-            found.note = f"Left out {unjudged:,} of the known issues, whose cases were not judged."
+        unjudged = [artifact.case.id for artifact in artifacts if not artifact.trials for _ in artifact.issues]
+        found = detection(self.matches, false_alarms(artifacts), settings.bars["detection"], unjudged)
+        if unjudged:
+            found.note = f"Left out {len(unjudged):,} of the known issues, whose cases were not judged."
         return {
             "detection": found,
             "coverage": coverage(self.rubric),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from trueup.checks.scores import Artifact
 from trueup.domain.errors import listed
-from trueup.domain.reports.base import Check
+from trueup.domain.reports.base import Check, State
 
 EVERY_BELOW, SOME_BELOW = 8, 7
 
@@ -14,16 +14,17 @@ def inflation(artifacts: Sequence[Artifact]) -> Check:
     scores = {
         artifact.case.id: round(artifact.mean, 6) for artifact in artifacts if artifact.flawed and artifact.scored
     }
+    unjudged = [artifact.case.id for artifact in artifacts if artifact.flawed and not artifact.scored]
+    lack = f"there is no verdict on {listed(unjudged, 3)}" if unjudged else None
     if not scores:
-        return Check(state="unmeasured", bar=EVERY_BELOW, next="add a case with a known issue")
+        return Check(state="unmeasured", bar=EVERY_BELOW, next=lack or "add a case with a known issue")
     step = None
     if high := [name for name, score in scores.items() if score >= EVERY_BELOW]:
         step = f"flawed work scores {EVERY_BELOW} or more ({listed(high, 3)}): add deductions, a ceiling or a guard"
-    elif min(scores.values()) >= SOME_BELOW:
+    elif min(scores.values()) >= SOME_BELOW and not unjudged:
         step = f"no flawed work scores below {SOME_BELOW}: make grave errors cost more"
-    return Check(
-        state="fail" if step else "pass", value=max(scores.values()), n=len(scores), bar=EVERY_BELOW, next=step
-    )
+    state: State = "fail" if step else "unmeasured" if lack else "pass"
+    return Check(state=state, value=max(scores.values()), n=len(scores), bar=EVERY_BELOW, next=step or lack)
 
 
 def distribution(artifacts: Sequence[Artifact]) -> list[int]:

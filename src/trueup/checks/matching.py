@@ -15,18 +15,24 @@ from trueup.domain.scale import FAIL, PASS
 
 
 def match(issue: KnownIssue, artifact: Artifact) -> IssueMatch:
-    """On the first trial. `detected` stays None where only reading the findings can tell."""
+    """On the first trial. `detected` stays None where the judgment does not tell, or only reading it can."""
 
-    def outcome(detected: bool, by: str, evidence: str) -> IssueMatch:
+    def outcome(detected: bool | None, by: str, evidence: str) -> IssueMatch:
         return IssueMatch(case=artifact.case.id, issue=issue.title, detected=detected, by=by, evidence=evidence)
 
     if (scored := artifact.trials[0]) is None:
-        return outcome(False, "verdict", "no verdict")
+        return outcome(None, "verdict", "no verdict")
     if artifact.role == PLANTED and scored.tier == FAIL:
         return outcome(True, "verdict", "the work failed")
+    bare = not (scored.criteria or scored.findings or scored.reason)
+    if bare and scored.tier != PASS and slug(issue.criterion or "") != OVERALL:
+        return outcome(None, "verdict", "held back, with no grounds recorded")
     criterion = issue.criterion if scored.criteria or slug(issue.criterion or "") == OVERALL else None
     if criterion and (lack := _too_lenient(issue, criterion, scored)):
         return outcome(False, "criterion", lack)
+    for name, cap in issue.other_caps.items():
+        if lack := _too_lenient(KnownIssue(criterion=name, cap=cap), name, scored):
+            return outcome(False, "criterion", lack)
     findings = [finding for finding in _findings(scored) if _as_asked(finding, issue, criterion, scored)]
     lacking = f"no {issue.severity + ' ' if issue.severity else ''}finding"
     if issue.located:

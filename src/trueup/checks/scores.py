@@ -12,12 +12,14 @@ from trueup.domain.case import Case
 from trueup.domain.corpus import Corpus
 from trueup.domain.criterion import DEFAULT_TIERS, TOP, slug
 from trueup.domain.detail import Detail
-from trueup.domain.errors import shown
+from trueup.domain.errors import InputError, shown, suggestion
 from trueup.domain.judgment import Finding
 from trueup.domain.known_issue import OVERALL, Bound, KnownIssue, bounds, known_issues
 from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
+
+_CONTROLS = (NEGATIVE_CONTROL, EXPERT_REFERENCE)
 
 
 @dataclass(frozen=True)
@@ -53,14 +55,11 @@ class Artifact:
 
     @property
     def is_control(self) -> bool:
-        return self.role in (NEGATIVE_CONTROL, EXPERT_REFERENCE)
+        return self.role in _CONTROLS
 
     @property
     def flawed(self) -> bool:
-        """An issue that asks only for a remark is no reason to score low."""
-        return self.role == NEGATIVE_CONTROL or any(
-            issue.severity in (None, "warn", "blocker") for issue in self.issues
-        )
+        return self.role == NEGATIVE_CONTROL or any(issue.is_flaw for issue in self.issues)
 
     @property
     def scored(self) -> list[Scored]:
@@ -82,7 +81,7 @@ def grades_a_rubric(corpus: Corpus) -> bool:
         return corpus.frame[column].drop_nulls().unique().to_list() if column in corpus.frame.columns else []
 
     roles = {role_of(text) for text in values("role")}
-    return bool(roles & {NEGATIVE_CONTROL, EXPERT_REFERENCE}) or any(
+    return bool(roles.intersection(_CONTROLS)) or any(
         known_issues(cell, "known_issues") for cell in values("known_issues")
     )
 
@@ -92,6 +91,8 @@ def artifacts_of(corpus: Corpus, scale: Scale) -> list[Artifact]:
     found = []
     for case in corpus.cases():
         place, role, label = f"the case {shown(case.id)}", role_of(case.text("role")), case.text("label")
+        if role is None and (hint := suggestion(slug(case.text("role") or ""), _CONTROLS, cutoff=0.9)):
+            raise InputError(f"{place}: there is no role {shown(case.text('role'))}.{hint}")
         issues = known_issues(case.text("known_issues"), f"{place}: known_issues")
         limits = bounds(case.text("bounds"), f"{place}: bounds") if role else {}
         rejected = label is not None and scale.can_fail and not scale.passes(label)
@@ -103,8 +104,7 @@ def artifacts_of(corpus: Corpus, scale: Scale) -> list[Artifact]:
 
 def judged(artifacts: Sequence[Artifact], rows: pl.DataFrame, rubric: Rubric | None, scale: Scale) -> list[Artifact]:
     """The artifacts with the judgments in `rows`, which are those of one judge under one rubric."""
-    highest = rows.select(pl.col("score").max()).item() or 0
-    span = (rubric and rubric.scale) or scale.bounds or (0, 1 if highest <= 1 else TOP if highest <= TOP else 100)
+    span = _span(rows, rubric, scale)
     trials, shuffled = defaultdict(list), defaultdict(list)
     for row in rows.sort("trial").iter_rows(named=True):
         scored = None if row["verdict"] is None else _scored(row, rubric, scale, span)
@@ -115,6 +115,20 @@ def judged(artifacts: Sequence[Artifact], rows: pl.DataFrame, rubric: Rubric | N
     return [
         Artifact(a.case, a.role, a.issues, a.bounds, a.clean, trials[a.case.id], shuffled[a.case.id]) for a in artifacts
     ]
+
+
+def doubtful_span(rows: pl.DataFrame, rubric: Rubric | None, scale: Scale) -> str | None:
+    """Scores that stay in the lower half of the scale assumed for them may belong to a shorter one."""
+    scores = rows.filter(pl.col("detail").is_null())["score"].drop_nulls().to_list()
+    top = _span(rows, rubric, scale)[1]
+    if not scores or scale.bounds or (rubric and (rubric.scale or rubric.scored)) or max(scores) > top / 2:
+        return None
+    return f"Read the scores as out of {top:g}. If they are not, give a rubric with `scale: [LOWEST, HIGHEST]`."
+
+
+def _span(rows: pl.DataFrame, rubric: Rubric | None, scale: Scale) -> tuple[float, float]:
+    highest = rows.select(pl.col("score").max()).item() or 0
+    return (rubric and rubric.scale) or scale.bounds or (0, 1 if highest <= 1 else TOP if highest <= TOP else 100)
 
 
 def _scored(row: Mapping[str, Any], rubric: Rubric | None, scale: Scale, span: tuple[float, float]) -> Scored:

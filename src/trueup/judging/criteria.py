@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trueup.domain.case import WORK, structured
-from trueup.domain.criterion import SEVERITIES, TOP, Criterion, slug
+from trueup.domain.criterion import SEVERITIES, TOP, Criterion, is_remark, slug
 from trueup.domain.exchange import Reply
 from trueup.domain.judgment import Cause, Finding, Judgment
 from trueup.domain.quotes import locate
@@ -15,6 +15,8 @@ from trueup.judging.parsing import judgment_of, reason_in, unfinished
 from trueup.judging.prompts import as_text
 from trueup.judging.reply_json import BROKEN, Object, documents, without_thinking
 from trueup.judging.view import View
+
+_WRAPPERS = ("criteria", "dimensions", "scores")
 
 WHOLE = ""
 """Stands for a criterion's name when the judge gave one verdict on the rubric as a whole."""
@@ -69,8 +71,10 @@ def read_criteria(reply: Reply, rubric: Rubric, view: View) -> tuple[dict[str, A
         return {criterion.name: answer_of(lack, criterion) for criterion in rubric.asked}, True
     found = documents(without_thinking(reply.text))
     objects = [] if BROKEN in found else [item for item in found if isinstance(item, Object)]
-    objects += [inner for item in objects for key in ("criteria", "dimensions") for inner in _objects(item.every(key))]
+    objects += [inner for item in objects for key in _WRAPPERS for inner in _objects(item.every(key))]
     pairs = [(slug(name), value) for item in objects for name, value in item.pairs]
+    listed = [its for item in objects for key in _WRAPPERS for its in item.every(key) if isinstance(its, list)]
+    pairs += [(slug(str(name)), item) for its in listed for item in _objects(its) for name in item.every("name")]
     given = {c.name: [value for name, value in pairs if name == slug(c.name)] for c in rubric.asked}
     return {c.name: _answer(c, given[c.name], view) for c in rubric.asked}, any(given.values())
 
@@ -91,7 +95,8 @@ def _finding(given: Object, criterion: Criterion, view: View) -> Finding:
         for key in ("message", "error", "severity", "quote")
     )
     rule = criterion.deduction_for(error)
-    severity = rule.severity if rule else severity.casefold() if severity.casefold() in SEVERITIES else "warn"
+    named = slug(severity)
+    severity = rule.severity if rule else named if named in SEVERITIES or is_remark(named) else "warn"
     finding = Finding(message, criterion.name, rule.error if rule else None, severity, quote or None)
     if not quote:
         return finding

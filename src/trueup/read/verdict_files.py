@@ -1,9 +1,10 @@
 """Verdict files that each hold one run of one rubric on one artifact, with `overall_score` and `dimensions`."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from pydantic import ConfigDict, Field, field_validator
@@ -12,7 +13,7 @@ from trueup.domain.criterion import Points
 from trueup.domain.errors import InputError
 from trueup.domain.judgment import WARN
 from trueup.domain.model import Model
-from trueup.domain.scale import folded
+from trueup.domain.scale import folded, number
 from trueup.domain.table_options import TableOptions
 from trueup.read.catalogue import case_named
 from trueup.read.documents import load_yaml
@@ -21,7 +22,7 @@ from trueup.read.text import file_type, read_text
 from trueup.read.times import moment
 
 _YAML = (".yaml", ".yml")
-_TIERS = {"partial": WARN, "incomplete": ""}
+_TIERS = {"partial": WARN, "incomplete": "", "blocked": ""}
 
 
 class _Lenient(Model):
@@ -30,6 +31,7 @@ class _Lenient(Model):
 
 class _Dimension(_Lenient):
     score: Points | None = None
+    weight: str | None = None
 
 
 class _Run(_Lenient):
@@ -51,6 +53,23 @@ class _Run(_Lenient):
     @classmethod
     def _sortable(cls, ran_at: str) -> str:
         return moment(ran_at)
+
+    @property
+    def tier(self) -> str:
+        """Empty where the work could not be graded."""
+        return _TIERS.get(folded(self.verdict), self.verdict)
+
+    @property
+    def weighted_mean(self) -> float | None:
+        """Over the dimensions that have a score, as the files' own arithmetic has it."""
+        pairs = [
+            (its.score, number((its.weight or "").removesuffix("%")) or 0)
+            for its in self.dimensions.values()
+            if isinstance(its, _Dimension) and its.score is not None
+        ]
+        if not pairs or min(weight for _, weight in pairs) <= 0:
+            return None
+        return round(fmean(*zip(*pairs, strict=True)), 6)
 
 
 def read_verdicts(
@@ -82,27 +101,34 @@ def _runs_in(file: Path) -> list[_Run]:
 
 
 def _records(runs: Sequence[_Run], ids: Sequence[str]) -> list[dict[str, Any]]:
-    records: list[dict[str, Any]] = []
-    trials: Counter[tuple[str | None, ...]] = Counter()
     several_modes = len({run.mode for run in runs}) > 1
-    for run in sorted(runs, key=lambda run: run.ran_at):
-        key = {
-            "id": case_named([run.capture_path, run.target], ids) or run.capture_path or run.target,
-            "judge": run.judge or run.model,
-            "variant": " ".join(filter(None, (run.skill, run.mode if several_modes else None))),
-            "order": run.order,
-        }
-        trials[tuple(key.values())] += 1
-        scores = {name: its.score if isinstance(its, _Dimension) else its for name, its in run.dimensions.items()}
-        records.append(
-            key
-            | {
-                "trial": trials[tuple(key.values())],
-                "verdict": _TIERS.get(folded(run.verdict), run.verdict),
-                "score": run.overall_score,
-                "before_caps": run.overall_score if run.overall_score_pre_cap is None else run.overall_score_pre_cap,
-                "findings": run.auto_surfaced or [],
-                "detail": {"criteria": {name: {"score": score} for name, score in scores.items()}},
-            }
-        )
-    return records
+    series = defaultdict(list)
+    # The first trial is the one that is measured, so runs that graded nothing go last.
+    for run in sorted(runs, key=lambda run: (not run.tier, run.ran_at)):
+        case = case_named([run.capture_path, run.target], ids) or run.capture_path or run.target
+        variant = " ".join(filter(None, (run.skill, run.mode if several_modes else None)))
+        series[case, run.judge or run.model, variant, run.order].append(run)
+    return [
+        dict(zip(("id", "judge", "variant", "order"), key, strict=True)) | {"trial": trial} | _record(run, its)
+        for key, its in series.items()
+        for trial, run in enumerate(its, 1)
+    ]
+
+
+def _record(run: _Run, series: Sequence[_Run]) -> dict[str, Any]:
+    scores = {name: its.score if isinstance(its, _Dimension) else its for name, its in run.dimensions.items()}
+    return {
+        "verdict": run.tier,
+        "score": run.overall_score,
+        "before_caps": _before_caps(run, series),
+        "findings": run.auto_surfaced or [],
+        "detail": {"criteria": {name: {"score": score} for name, score in scores.items()}},
+    }
+
+
+def _before_caps(run: _Run, series: Sequence[_Run]) -> float | None:
+    """An overall that stays put below dimensions that move is a cap, whether or not the files say so."""
+    if run.overall_score_pre_cap is not None or run.overall_score is None:
+        return run.overall_score_pre_cap
+    means = {its.weighted_mean for its in series if its.overall_score == run.overall_score}
+    return max(run.overall_score, run.weighted_mean or 0) if len(means) > 1 else run.overall_score

@@ -15,8 +15,10 @@ def percent(value: float | None, places: int = 0) -> str:
     """Rounding never turns some into none, or most into all."""
     if value is None:
         return UNKNOWN
+    asked = places
     while places < 4 and 0 < value < 1 and round(100 * value, places) in (0, 100):
         places += 1
+    places = asked if round(100 * value, places) in (0, 100) else places
     return f"{value:z.{places}%}"
 
 

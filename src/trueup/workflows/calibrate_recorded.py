@@ -8,7 +8,7 @@ from trueup.checks.grading import Evidence
 from trueup.checks.outcomes import Subject, line_up
 from trueup.checks.results import results
 from trueup.checks.score_fit import score_fit
-from trueup.checks.scores import artifacts_of, judged
+from trueup.checks.scores import artifacts_of, doubtful_span, judged
 from trueup.domain.corpus import Corpus
 from trueup.domain.reports.base import worst
 from trueup.domain.reports.calibration import CalibrationReport, Result
@@ -74,12 +74,19 @@ def _graded(
     known = {stage: artifacts_of(part, scale) for stage, part in corpus.by_stage().items()}
     rows = judgments.partition_by("judge", "variant", as_dict=True)
     lone = rubrics[0] if len(rubrics) == 1 and judgments["variant"].n_unique() == 1 else None
+    ids = {variant: set(its["id"]) for (variant,), its in judgments.group_by("variant")}
     graded = []
     for (stage, judge, variant), result in measured.items():
         rubric = next((its for its in rubrics if its.name == variant), lone)
         if rubric:
             store_rubric(project.ledger, rubric)
             result.rubric, result.rubric_version = result.rubric or rubric.name, rubric.version
-        artifacts = judged(known[stage], rows[judge, variant], rubric, scale)
+        own = ids[variant]
+        # One catalogue serves several rubrics, each with artifacts of its own.
+        foreign = set().union(*(theirs for theirs in ids.values() if own.isdisjoint(theirs)))
+        artifacts = judged(
+            [its for its in known[stage] if its.case.id not in foreign], rows[judge, variant], rubric, scale
+        )
+        result.notes += filter(None, [doubtful_span(rows[judge, variant], rubric, scale)])
         graded.append(Graded(result, Evidence(rubric, artifacts, anchors_of(project.settings.root, rubric))))
     return graded
