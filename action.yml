@@ -35,7 +35,7 @@ runs:
       run: |
         # The job's own packages stay as they are, and a python: judge can still import them.
         python3 -m venv --system-site-packages "$RUNNER_TEMP/trueup"
-        "$RUNNER_TEMP/trueup/bin/python" -m pip install --quiet \
+        "$RUNNER_TEMP/trueup/bin/python" -m pip install --quiet --no-warn-conflicts \
           --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
 
     - name: Run trueup
