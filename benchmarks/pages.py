@@ -62,10 +62,11 @@ def fill(count: int) -> tuple[str, str]:
     return report.run, report.results[0].judge
 
 
-def milliseconds(client: httpx2.Client, path: str) -> float:
-    start = time.perf_counter()
+def milliseconds(client: httpx2.Client, path: str) -> tuple[float, float]:
+    """By the clock, and of CPU in the server and the client together, which a busy machine changes less."""
+    clock, cpu = time.perf_counter(), time.process_time()
     client.get(path).raise_for_status()
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * (time.perf_counter() - clock), 1000 * (time.process_time() - cpu)
 
 
 def main(count: int) -> None:
@@ -75,14 +76,17 @@ def main(count: int) -> None:
     paths += [f"{errors}&label=pass&verdict=pass", "/rubrics", "/spend", "/api/corpora/latest"]
     with Server() as server, httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as client:
         client.get(server.link())
-        print(" first median slowest (ms)")
+        print(" first median slowest  median CPU (ms)")
         for path in paths:
-            time.sleep(2)  # Someone reads the page before.
-            first, *later = (milliseconds(client, path) for _ in range(1 + REQUESTS))
-            print(f"{first:6.0f} {statistics.median(later):6.0f} {max(later):7.0f}  {path}")
+            time.sleep(5)  # Someone reads the page before.
+            (first, *later), cpu = zip(*(milliseconds(client, path) for _ in range(1 + REQUESTS)), strict=True)
+            print(
+                f"{first:6.0f} {statistics.median(later):6.0f} {max(later):7.0f} {statistics.median(cpu):11.0f}  {path}"
+            )
     with Server() as server, httpx2.Client(base_url=server.url, trust_env=False, timeout=60) as client:
         client.get(server.link())
-        print(f"{milliseconds(client, errors):6.0f}  the run's cases, opened before its report")
+        clock, cpu = milliseconds(client, errors)
+        print(f"{clock:6.0f} {cpu:26.0f}  the run's cases, opened before its report")
 
 
 if __name__ == "__main__":

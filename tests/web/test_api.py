@@ -68,6 +68,18 @@ def test_a_caller_cannot_name_a_file_a_rubric_or_a_judge(post, team):
     assert not any(b"is private" in file.read_bytes() for file in Path(".trueup").iterdir())
 
 
+def test_a_bad_body_gets_its_cause(stranger, team):
+    stranger.headers["authorization"] = f"Bearer {team()['owner']}"
+    for kind, body, cause in (
+        ("application/json", "{", "the body: JSON decode error"),
+        ("application/json", '{"attempt": 7}', "outcome: Field required"),
+        ("application/json", r'{"attempt": "\ud800", "outcome": "accepted"}', "there is no attempt '?'"),
+        ("text/plain", '{"attempt": "7", "outcome": "accepted"}', "Content-Type: application/json"),
+    ):
+        answer = stranger.post("/api/outcomes", content=body, headers={"content-type": kind})
+        assert answer.status_code == 400 and cause in answer.json()["error"]
+
+
 def test_the_gate_sends_its_files_text_and_loads_no_heavy_library(server, team, tmp_path_factory):
     arm()
     elsewhere = tmp_path_factory.mktemp("elsewhere")

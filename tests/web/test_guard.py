@@ -35,9 +35,10 @@ def test_the_link_signs_in_once_and_only_until_there_are_members(server, strange
     assert stranger.get("/spend").status_code == 401
 
 
-def test_a_session_does_not_borrow_the_servers_token_and_ends_with_its_own(stranger, team, monkeypatch):
+def test_a_session_does_not_borrow_the_servers_token_and_ends_with_its_own(server, stranger, team, monkeypatch):
     tokens = team()
     monkeypatch.setenv("TRUEUP_TOKEN", tokens["owner"])
+    assert "code=" not in server.greeting()
     assert stranger.get("/api/status").status_code == 401
     answer = stranger.post("/sign-in", data={"token": tokens["member"], "next": "//elsewhere.invalid"})
     assert answer.headers["location"] == "/"
@@ -83,7 +84,7 @@ def test_a_request_has_a_largest_size_however_it_is_sent(stranger, team, monkeyp
 
 
 def test_the_command_prints_its_link_and_ends_at_an_interrupt(cli):
-    command = [sys.executable, "-m", "trueup", "serve", "--port", "0", "--allow-host", "Judges.invalid"]
+    command = [sys.executable, "-m", "trueup", "serve", "--port", "0", "--allow-host", "https://Judges.invalid:8443/"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             port = re.search(r"http://127\.0\.0\.1:(\d+)", process.stdout.readline())[1]

@@ -127,7 +127,7 @@ def test_a_comparison_is_drawn_as_a_grid_and_a_diff():
         ("bad", "-Is it good?"),
         ("good", "+Is it &lt;right&gt;?"),
     ]
-    assert shown.count('title="pass"') == shown.count('title="fail"') == 1 + 2 * 3
+    assert shown.count('title="pass">') == shown.count('title="fail">') == 1 + 2 * 3
 
 
 def test_the_demo_ends_by_writing_its_page(cli):

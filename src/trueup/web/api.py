@@ -1,10 +1,11 @@
 """The JSON API. A caller sends text and figures: nothing here takes a file, a rubric or a judge to run."""
 
+import json
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Response
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 import trueup
 from trueup.domain.reports.attempts import AttemptsReport
@@ -35,6 +36,14 @@ router = APIRouter(
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, given: object) -> object:
+        """JSON can spell half of a surrogate pair, which no database can hold."""
+        if not isinstance(given, dict):
+            raise ValueError("send a JSON object, with the header Content-Type: application/json")
+        return json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
 
 
 Budget = Annotated[float | None, Field(description="A hard cap on what this request spends, in US dollars.")]

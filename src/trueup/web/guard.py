@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Collection
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 from fastapi import HTTPException, Request
 from starlette.concurrency import run_in_threadpool
@@ -82,14 +82,21 @@ class Guard:
 
     def _check_source(self, request: Request) -> None:
         host = request.headers.get("host", "").casefold()
-        name = host.removeprefix("[").partition("]" if host.startswith("[") else ":")[0]
-        if name not in self._hosts:
+        if (name := host_name(host)) not in self._hosts:
             raise HTTPException(400, f"this server does not answer to {shown(name)}. Start it with --allow-host NAME.")
         own_origins = (None, f"http://{host}", f"https://{host}")
         from_elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
         follows_link = request.method == "GET" and request.headers.get("sec-fetch-dest") == "document"
         if request.headers.get("origin") not in own_origins or (from_elsewhere and not follows_link):
             raise HTTPException(403, "the request came from another site's page")
+
+
+def host_name(address: str) -> str:
+    """Without a scheme, a port or brackets."""
+    try:
+        return urlsplit(address if "//" in address else f"//{address}").hostname or address
+    except ValueError:
+        return address
 
 
 def member_with(token: str) -> Actor:

@@ -22,8 +22,9 @@ router = APIRouter(include_in_schema=False)
 @router.get("/")
 def quality(request: Request, afterwards: BackgroundTasks, corpus: str | None = None) -> Response:
     seen = overview(corpus)
-    if (report := seen.corpus or seen.calibration) and report.run:
-        afterwards.add_task(read_ahead, request.app.state.shelf, report.run)
+    report = seen.calibration
+    if run := seen.corpus.scoring_run if seen.corpus else report and report.run:
+        afterwards.add_task(read_ahead, request.app.state.shelf, run)
     return page(
         request,
         "quality.html",

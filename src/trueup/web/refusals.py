@@ -32,5 +32,6 @@ def _explained(error: Exception) -> tuple[int, str]:
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        return 400, f"{'.'.join(map(str, first['loc'][1:])) or 'the body'}: {first['msg']}"
+        place = "" if first["type"] == "json_invalid" else ".".join(map(str, first["loc"][1:]))
+        return 400, f"{place or 'the body'}: {first['msg'].removeprefix('Value error, ')}"
     return next(status for kind, status in _STATUSES.items() if isinstance(error, kind)), str(error)

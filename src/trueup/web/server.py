@@ -12,9 +12,10 @@ from fastapi import APIRouter
 from trueup.domain.access import NotSignedInError
 from trueup.domain.errors import InputError
 from trueup.web.app import create_app
+from trueup.web.guard import host_name
 from trueup.web.sessions import Sessions
 from trueup.workflows.project import Project
-from trueup.workflows.signing_in import current_token
+from trueup.workflows.signing_in import acting_as, current_token
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -30,7 +31,7 @@ class Server:
         self, host: str = "127.0.0.1", port: int = 0, allowed: Sequence[str] = (), routers: Sequence[APIRouter] = ()
     ) -> None:
         self._sessions = Sessions()
-        app = create_app(self._sessions, {name.casefold() for name in (*_LOOPBACK, host, *allowed)}, routers)
+        app = create_app(self._sessions, {*_LOOPBACK, host.casefold(), *map(host_name, allowed)}, routers)
         # An access log would hold the sign-in link.
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=3
@@ -57,10 +58,13 @@ class Server:
         return f"{self.url}/sign-in?{urlencode(query, safe='/')}"
 
     def greeting(self) -> str:
-        try:
-            return f"Serving at {self.url} until Ctrl-C. This link signs you in, once:\n  {self.link()}"
-        except NotSignedInError:
-            return f"Serving at {self.url} until Ctrl-C. Members sign in there with their tokens."
+        """Where there are members it holds no link, since a shared server's output ends up in logs."""
+        with acting_as(None):
+            try:
+                way_in = f"This link signs you in, once:\n  {self.link()}"
+            except NotSignedInError:
+                way_in = "Members sign in there with their tokens."
+        return f"Serving at {self.url} until Ctrl-C. {way_in}"
 
     def wait(self) -> None:
         """Returns at an interrupt."""

@@ -59,7 +59,7 @@ def measured_rubrics() -> dict[str, History]:
         ledger = project.ledger_if_any
         for row, result in _measured(ledger) if ledger else ():
             if name := _name_of(result):
-                found[name] = found.pop(name, None) or History(rubric=name)
+                found[name] = found.pop(name) if name in found else History(rubric=name)
                 found[name].runs.append(_entry(row, result))
     return dict(reversed(found.items()))
 

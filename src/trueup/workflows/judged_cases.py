@@ -26,7 +26,7 @@ from trueup.workflows.project import Project
 
 PAGE_SIZE = 20
 DIFFERS = pl.col("verdict").ne_missing(pl.col("label"))
-_RUNS_KEPT = 3
+_RUNS_KEPT = 2
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Shelf:
     def answers(self, ledger: Ledger, run: runs.RunRow) -> Answers:
         with self._loading:
             key = run.corpus, run.judgments  # Both are hashes of content, so nothing here goes stale.
-            self._kept[key] = self._kept.pop(key, None) or Answers.of(ledger, run)
+            self._kept[key] = self._kept.pop(key) if key in self._kept else Answers.of(ledger, run)
             if len(self._kept) > _RUNS_KEPT:
                 self._kept.popitem(last=False)
             return self._kept[key]

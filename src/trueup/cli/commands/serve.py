@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from trueup.cli.output import fail
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, StorageError
 
 
 def command(
@@ -20,5 +20,5 @@ def command(
         with Server(host, port, allow_host or ()) as server:
             print(server.greeting(), flush=True)
             server.wait()
-    except InputError as error:
+    except (InputError, StorageError) as error:
         fail(str(error), 2)

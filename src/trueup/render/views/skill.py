@@ -1,12 +1,13 @@
 """A skill beside its baseline."""
 
-from trueup.domain.reports.skill import SkillReport
+from trueup.domain.reports.skill import SkillReport, Trial
 from trueup.render.checks import MARKS
-from trueup.render.document import Document, Heading, Verbatim, Words
+from trueup.render.document import Cell, Document, Heading, Table, Tone, Verbatim, Words
 from trueup.render.drawings import share
 from trueup.render.hardening import pause
-from trueup.render.pictures import Diff, Intervals, Richer
+from trueup.render.pictures import Diff, Folded, Intervals, Richer
 
+_TONES: dict[str, Tone] = {"met": "good", "partial": "unsure", "missed": "bad"}
 _AFTER = {
     "cap": "The iteration cap was reached: the target needs a rewrite, which is a new evaluation.",
     "stalled": "Three iterations gained no critical item: the target needs a rewrite, which is a new evaluation.",
@@ -48,19 +49,30 @@ def view(report: SkillReport) -> Document:
 
 
 def _drawn(report: SkillReport) -> Document:
-    rows = [
-        share(
-            f"{'hold-out' if trial.holdout else trial.scenario}, {'with' if trial.arm == 'target' else 'without'}",
-            trial.accuracy / 100,
-            tone="good" if trial.critical else "bad",
-        )
+    named = [
+        (f"{'hold-out' if trial.holdout else trial.scenario}, {'with' if trial.arm == 'target' else 'without'}", trial)
         for trial in sorted(report.scenarios, key=lambda trial: (trial.holdout, trial.scenario, trial.arm))
     ]
+    rows = [share(name, trial.accuracy / 100, tone="good" if trial.critical else "bad") for name, trial in named]
     legend = "Green where every critical item is met, and red where one is not."
     return [
         Heading(report.target, Words(report.state.upper(), MARKS[report.state].tone)),
         Intervals("Accuracy with and without the skill", legend, rows),
         Verbatim(_block(report)),
+        Folded([_checklist(name, trial) for name, trial in named]),
+    ]
+
+
+def _checklist(name: str, trial: Trial) -> Document:
+    rows: list[list[Cell]] = [
+        [mark.item, "critical" * mark.critical, Words(mark.status, _TONES[mark.status]), mark.reason]
+        for mark in trial.marks
+    ]
+    badge = Words("passed", "good") if trial.critical else Words("failed", "bad")
+    return [
+        Heading(name, badge),
+        Table(rows, ("item", "", "status", "reason")),
+        Verbatim(trial.deliverable, "The work"),
     ]
 
 

@@ -3,6 +3,7 @@
 from trueup.domain.reports.spending import Allowance, Share, SpendingReport
 from trueup.render.document import Document, Heading, Table, Words
 from trueup.render.numbers import counted, money, whole
+from trueup.render.pictures import Richer
 
 _RUNS_SHOWN = 10
 
@@ -12,13 +13,19 @@ def view(report: SpendingReport) -> Document:
     blocks: Document = [Heading(f"Spend {period}: {_cost(report.total)}"), _limit(report.limit)]
     for name, shares in (("stage", report.stages), ("judge", report.judges)):
         if any(share.name for share in shares):
-            blocks.append(_table(name, shares))
+            blocks += [_titled(name), _table(name, shares)]
     if report.runs:
         rows = [[str(run.name), run.kind, whole(run.calls), _cost(run)] for run in report.runs[:_RUNS_SHOWN]]
-        blocks.append(Table(rows, ("run", "kind", "calls", "cost")))
+        blocks += [_titled("run"), Table(rows, ("run", "kind", "calls", "cost"))]
     if (rest := len(report.runs) - _RUNS_SHOWN) > 0:
         blocks.append(Words(f"--json also lists {counted(rest, 'other run')}.", "quiet"))
-    return [*blocks, _table("month", report.months) if report.months else Words("No call has been made here yet.")]
+    if not report.months:
+        return [*blocks, Words("No call has been made here yet.")]
+    return [*blocks, _titled("month"), _table("month", report.months)]
+
+
+def _titled(name: str) -> Richer:
+    return Richer([Heading(f"By {name}")])
 
 
 def _limit(limit: Allowance | None) -> Words:

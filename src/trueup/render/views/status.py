@@ -1,5 +1,6 @@
 """Each pair's state, the reason for it, and its history."""
 
+from trueup.domain.arming import Change
 from trueup.domain.reports.status import Pair, StatusReport
 from trueup.domain.settings import Settings, looser
 from trueup.render.document import Command, Document, Heading, Table, Words
@@ -22,11 +23,15 @@ def pair_blocks(pair: Pair) -> Document:
     blocks += [Words(f"· {lack}") for lack in pair.lacks]
     blocks += [Words(line, "unsure") for line in concessions(pair)]
     if pair.history:
-        rows = [[c.time[:16].replace("T", " "), c.event, c.member or "", c.reason or ""] for c in pair.history]
+        rows = [[c.time[:16].replace("T", " "), c.event, c.member or "", _why(c)] for c in pair.history]
         blocks.append(Table(rows, ("time (UTC)", "event", "by", "reason")))
     if pair.open_audits:
         blocks.append(Command(f"{counted(pair.open_audits, 'attempt')} to audit", "trueup attempts audit"))
     return [*blocks, Command("Next", pair.next)] if pair.next else blocks
+
+
+def _why(change: Change) -> str:
+    return "it matches what was measured again" if change.event == "restored" else change.reason or ""
 
 
 def _sentence(text: str) -> str:
