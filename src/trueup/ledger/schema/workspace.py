@@ -1,6 +1,6 @@
 """Members, tokens, spending limits and the batches that money is set aside for."""
 
-from sqlalchemy import Column, Float, Index, Integer, Table, Text
+from sqlalchemy import Column, Float, Index, Integer, Table
 
 from trueup.ledger.schema.base import Text, metadata
 
@@ -40,14 +40,14 @@ tallies = Table(
 batches = Table(
     "batches",
     metadata,
-    Column("tag", String, primary_key=True),
-    Column("backend", String, nullable=False),
-    Column("judge", String, nullable=False),
-    Column("run", String, nullable=False),
+    Column("tag", Text, primary_key=True),
+    Column("backend", Text, nullable=False),
+    Column("judge", Text, nullable=False),
+    Column("run", Text, nullable=False),
     Column("begun", Float, nullable=False),
     Column("beat", Float, nullable=False),
-    Column("provider_id", String),
-    Column("ended", String),
+    Column("provider_id", Text),
+    Column("ended", Text),
     Column("calls", Text, nullable=False),
     Index("batches_by_backend", "backend"),
 )
