@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from trueup.checks.decided_rows import FEWEST_OF_AN_OUTCOME
 from trueup.checks.outcomes import line_up
 from trueup.checks.settled import decide
 from trueup.domain import judgment_table
@@ -62,6 +63,8 @@ def share_passed(rates, alone, runs, most=300):
 def _could_pass(label, verdict, weight):
     """Only for speed: what fails under the plain bounds fails under stricter ones."""
     agreement, false_fail = SETTINGS.bars["kappa"], SETTINGS.bars["false_fail"]
+    if np.bincount(label, minlength=2).min() < FEWEST_OF_AN_OUTCOME:
+        return False
     if value(label, verdict, weight) < agreement.target - 1e-6:
         return False
     rate = proportion(verdict[label == 1] == 0, Design(weight[label == 1]))

@@ -52,6 +52,8 @@ def label(
     seed: int = 0,
     budget: float | None = None,
     concurrency: int | None = None,
+    batch: bool = False,
+    engine: str | None = None,
     author: str | None = None,
     columns: ColumnMap | None = None,
     where: RowFilter | None = None,
@@ -63,7 +65,7 @@ def label(
 
     The first judge is the one measured; the others only guide the draw.
     """
-    sampling, limits = Sampling(trials, full=True), Limits(budget, concurrency, confirm, on_progress)
+    sampling, limits = Sampling(trials, full=True), Limits(budget, concurrency, confirm, on_progress, batch, engine)
     if not 0 <= holdout < 1:
         raise InputError("the hold-out is a share from 0 to under 1: write 30% as 0.3")
     if pool is not None and pool < 1:
