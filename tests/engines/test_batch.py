@@ -8,6 +8,7 @@ import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from support.batch_server import BatchServer
@@ -219,6 +220,15 @@ def test_money_is_set_aside_at_half_price_and_never_overspent(server, cap):
     assert cap in report.stopped and sizes(server)[0] == 3
     assert usd - half.most_usd * 1.01 < report.spend.usd <= usd
     assert ledger("SELECT count(*) FROM holds") == (0,)
+
+
+def test_a_judge_asked_as_usual_waits_for_the_money_that_a_batch_holds(server):
+    Path("own.py").write_text("import time\ndef judge(case):\n    time.sleep(0.01)\n    return 'pass'")
+    Path("trueup.toml").write_text('[judges.own]\nspec = "python:own:judge"\nprice = {call = 0.03}')
+    server.script = lambda n, body: "fail" if body["model"] == "gpt-4o-mini" else right(n, body)
+    most = trueup.estimate(labelled(1), RUBRIC, GPT, trials=1, full=True, batch=True).estimates[0].most_usd
+    report = judge(f"cascade:openai:gpt-4o-mini,{GPT},own", 12, budget=11.5 * most)
+    assert report.stopped is None and report.counts == {"fail": 6, "pass": 6} and len(server.batches) > 2
 
 
 def test_a_waiting_batch_counts_against_the_limits_of_later_commands(server):

@@ -6,6 +6,7 @@ import os
 import signal
 import socket
 import sqlite3
+import threading
 from collections import Counter
 from contextlib import closing
 from pathlib import Path
@@ -60,7 +61,7 @@ def cluster(provider):
     with (
         mock.patch.dict(os.environ),  # Dask sets its workers' thread counts in this process too.
         distributed.LocalCluster(**options) as cluster,
-        distributed.Client(cluster, set_as_default=False) as client,
+        distributed.Client(cluster) as client,  # The default client, as in a notebook.
     ):
         yield client
 
@@ -122,6 +123,12 @@ def test_a_function_travels_to_the_workers_and_is_opened_once_on_each(cluster, e
     assert copies == dict.fromkeys(cluster.run(os.getpid).values(), 1)
 
 
+def test_a_function_that_cannot_travel_is_named(engine):
+    lock = threading.Lock()
+    with pytest.raises(InputError, match="cannot be sent to Dask's workers"):
+        trueup.judge(labelled(2), judge=lambda case: lock.locked(), engine=engine)
+
+
 def test_the_embedded_model_is_loaded_once_a_worker_and_answers_as_here(cluster, engine):
     def count_loads():
         from trueup.backends import local
@@ -152,7 +159,7 @@ def test_killing_a_worker_midway_loses_nothing(server, cluster, engine):
         return answer
 
     server.script = script
-    spread = trueup.judge(labelled(150), RUBRIC, GPT, engine=engine, concurrency=8)
+    spread = trueup.judge(labelled(150), RUBRIC, GPT, engine=engine, concurrency=8, budget=2)
     assert victim not in cluster.run(os.getpid).values()
     assert spread.stopped is None and 150 <= len(server.requests) <= 150 + 8
     with closing(sqlite3.connect(".trueup/ledger.db")) as ledger:

@@ -43,12 +43,11 @@ class Gathering:
         """For each batch that the run awaits, what the budget has set aside."""
         self._calls_in_flight = calls_in_flight
 
-    async def complete(self) -> None:
-        """Returns when every call of the run waits for a batch, so that no more can join one."""
-        before = None
-        while (counts := (self.waiting, self._calls_in_flight())) != before or counts[0] != counts[1]:
-            before = counts
-            await asyncio.sleep(_GATHERING_SECONDS)
+    async def complete(self) -> bool:
+        """Whether every call of the run waits for a batch, so that no more can join one."""
+        before = self.waiting, self._calls_in_flight()
+        await asyncio.sleep(_GATHERING_SECONDS)
+        return len({*before, self.waiting, self._calls_in_flight()}) == 1
 
 
 class BatchLane(Lane):
@@ -83,8 +82,11 @@ class BatchLane(Lane):
         polls = 0
         try:
             while self._waiting:
-                await self._gathering.complete()
-                polls = 0 if await self._round() else polls + 1
+                gathered = await self._gathering.complete()
+                # Batches are collected regardless: another judge's calls may be waiting for the money that they hold.
+                if not (gathered or self._awaited):
+                    continue
+                polls = 0 if await self._round(gathered) else polls + 1
                 if polls:
                     await asyncio.sleep(FIRST_POLL_SECONDS * min(_POLL_GROWTH ** min(polls - 1, 20), _LONGEST_POLL))
         except Exception as error:
@@ -92,7 +94,7 @@ class BatchLane(Lane):
             for tag in list(self._awaited):
                 self._settle(tag, None)
 
-    async def _round(self) -> bool:
+    async def _round(self, gathered: bool) -> bool:
         """Collects what has ended, or else submits what it can. Returns whether anything moved."""
         outstanding, ever = await asyncio.to_thread(batches.outstanding, self._books.ledger, self.backend.fingerprint)
         for tag in self._awaited - {batch.tag for batch in outstanding}:
@@ -101,7 +103,7 @@ class BatchLane(Lane):
             return True
         sent = {key for batch in outstanding for key in batch.calls}
         unsent = [key for key in self._waiting if key not in sent]
-        if unsent and await self._submit(unsent, ever):
+        if gathered and unsent and await self._submit(unsent, ever):
             return True
         self._announce([batch for batch in outstanding if batch.tag in self._awaited])
         return False

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable
 from dataclasses import replace
+from importlib import import_module
 from typing import Any, TypeVar
 
 from trueup.backends.base import Backend, FatalError, TransientError
@@ -27,15 +28,26 @@ class OnWorkers(Backend):
         self._hosts: dict[str, asyncio.Task[Any]] = {}
         self._in_flight: Counter[str] = Counter()
 
+    async def start(self) -> None:
+        # Packed here, because an actor's call never returns when Dask cannot pack or unpack its arguments.
+        setup = self._backend.setup
+        try:
+            self._packed: bytes = import_module("cloudpickle").dumps(replace(setup, root=setup.root.resolve()))
+        except Exception as error:
+            raise InputError(f"{setup.judge.spec} cannot be sent to Dask's workers: {error}") from None
+
     def most_usd(self, request: Request) -> float | None:
         return self._backend.most_usd(request)
 
     async def send(self, request: Request) -> Reply:
         worker, host = await self._least_busy()
+        opening = self._hosts[worker]
         self._in_flight[worker] += 1
         try:
             answer = await self._on(worker, self._call(host, "send", request))
         except OSError:
+            if self._hosts.get(worker) is opening:
+                del self._hosts[worker]  # Until the scheduler notices, it would pass for the least busy.
             # The worker may have made the call before it went.
             raise TransientError(f"the Dask worker {worker} was lost", billed=True) from None
         finally:
@@ -60,9 +72,9 @@ class OnWorkers(Backend):
             self._cluster.require_alive()
             for worker in self._cluster.workers.keys() - self._hosts.keys():
                 self._hosts[worker] = asyncio.create_task(self._open(worker))
-            for worker in self._cluster.workers:
-                if self._hosts[worker].done():
-                    self._hosts[worker].result()
+            for worker, opening in list(self._hosts.items()):
+                if opening.done() and opening.result() is None:
+                    del self._hosts[worker]
             if ready := self._ready():
                 worker = min(ready, key=self._in_flight.__getitem__)
                 return worker, ready[worker]
@@ -79,12 +91,11 @@ class OnWorkers(Backend):
 
     async def _open(self, worker: str) -> Any:
         """None if the worker goes meanwhile."""
-        setup = replace(self._backend.setup, root=self._backend.setup.root.resolve())
         client = self._cluster.client
         try:
             with client.as_current():
                 host = await self._on(worker, client.submit(Host, actor=True, workers=[worker], pure=False))
-            await self._on(worker, self._call(host, "start", setup, self._backend.fingerprint))
+            await self._on(worker, self._call(host, "start", self._packed, self._backend.fingerprint))
         except OSError:
             return None
         except Exception as error:
@@ -101,12 +112,13 @@ class OnWorkers(Backend):
 
     async def _on(self, worker: str, work: Awaitable[Answer]) -> Answer:
         """Raises `OSError` when the worker goes, for which Dask itself would wait for ever."""
-        working = asyncio.ensure_future(work)
+        working: asyncio.Future[Any] = asyncio.ensure_future(work)
         try:
             if gone := self._cluster.workers.get(worker):
                 await asyncio.wait([working, gone], return_when=asyncio.FIRST_COMPLETED)
             if not working.done():
                 raise OSError
-            return working.result()
+            answer: Answer = working.result()
+            return answer
         finally:
             working.cancel()

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import os
+from importlib import import_module
 from typing import Any
 
 from trueup.backends.base import FatalError
@@ -28,7 +29,10 @@ class Cluster:
         """With no address, starts a cluster on this machine."""
         try:
             import dask
-            import distributed
+
+            if not address:
+                import_module("cryptography")
+            distributed: Any = import_module("distributed")
         except ImportError:
             raise InputError("the Dask engine needs more packages: pip install 'trueup[dask]'") from None
         # The run says in one line what went wrong with the cluster, where Dask would print tracebacks.
@@ -39,7 +43,7 @@ class Cluster:
         unset = {*dask.config.get("distributed.nanny.pre-spawn-environ"), "PYTHONHASHSEED"} - os.environ.keys()
         for variable in () if address else unset:
             self._held.callback(os.environ.pop, variable, None)
-        target = address or await self._held.enter_async_context(_on_this_machine())
+        target = address or await self._held.enter_async_context(distributed.LocalCluster(**_on_this_machine()))
         try:
             client = distributed.Client(target, asynchronous=True, set_as_default=False, timeout=CONNECT_SECONDS)
             self.client = await self._held.enter_async_context(client)
@@ -77,19 +81,17 @@ class Cluster:
             self.workers[worker] = asyncio.get_running_loop().create_future()
 
 
-def _on_this_machine() -> Any:
-    from distributed import LocalCluster
-
-    return LocalCluster(
-        n_workers=max(_FEWEST_WORKERS, min(os.cpu_count() or 1, _MOST_WORKERS)),
-        threads_per_worker=1,
-        memory_limit=0,  # Dask would end a worker for holding a model.
-        host="127.0.0.1",
+def _on_this_machine() -> dict[str, Any]:
+    return {
+        "n_workers": max(_FEWEST_WORKERS, min(os.cpu_count() or 1, _MOST_WORKERS)),
+        "threads_per_worker": 1,
+        "memory_limit": 0,  # Dask would end a worker for holding a model.
+        "host": "127.0.0.1",
         # Whoever can reach a worker can run code with its keys, so other users of this machine are locked out.
-        security=True,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        preload=[dask_worker.__name__],
-        silence_logs=logging.CRITICAL,
-        asynchronous=True,
-    )
+        "security": True,
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+        "preload": [dask_worker.__name__],
+        "silence_logs": logging.CRITICAL,
+        "asynchronous": True,
+    }

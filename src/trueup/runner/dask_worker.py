@@ -1,6 +1,7 @@
 """What runs on a Dask worker: one backend, opened once, with the keys in the worker's own environment."""
 
 import os
+import pickle
 import signal
 
 from trueup.backends.base import Backend, FatalError, Setup, TransientError
@@ -14,7 +15,13 @@ class Host:
 
     _backend: Backend | None = None
 
-    async def start(self, setup: Setup, fingerprint: str) -> None:
+    async def start(self, packed: bytes, fingerprint: str) -> None:
+        try:
+            await self._open(pickle.loads(packed), fingerprint)
+        except OSError as error:  # The command would take it for the loss of this worker.
+            raise InputError(str(error)) from None
+
+    async def _open(self, setup: Setup, fingerprint: str) -> None:
         backend = open_backend(setup)
         # A function passed as an object has a new fingerprint wherever it is opened.
         if backend.fingerprint != fingerprint and not setup.function:
