@@ -9,7 +9,7 @@ from trueup.stats.estimate import Estimate
 
 _DRAWS = 4000
 _DRAWS_IN_THE_TAIL = 100
-_MOST_NUMBERS_DRAWN = 8_000_000
+MOST_NUMBERS_DRAWN = 8_000_000
 
 
 def plain_distance(classes: int) -> Floats:
@@ -31,6 +31,19 @@ def kappa_of(tables: Floats, distance: Floats) -> Floats:
     return _kappa((tables * distance).sum((-2, -1)), tables.sum(-1), tables.sum(-2), distance)
 
 
+def pulls_on_kappa(table: Floats, distance: Floats) -> tuple[Floats, float]:
+    """How hard a row in each cell of the table pulls on its kappa, and how hard one plain error does."""
+    by_label, by_verdict = table.sum(1) / table.sum(), table.sum(0) / table.sum()
+    by_chance = float(by_label @ distance @ by_verdict)
+    on_chance = (distance @ by_verdict)[:, None] + by_label @ distance - by_chance
+    pulls = ((1 - kappa_of(table, distance)) * on_chance - distance) / by_chance
+    return pulls, 1 / float(by_label @ (distance > 0) @ by_verdict)
+
+
+def draws_for(alpha: float) -> int:
+    return max(_DRAWS, int(_DRAWS_IN_THE_TAIL / alpha))
+
+
 def kappa(labels: Codes, verdicts: Codes, distance: Floats, design: Design | None = None) -> Estimate | None:
     """None when the labels hold fewer than two classes: then nothing can be said of agreement.
 
@@ -48,10 +61,7 @@ def kappa(labels: Codes, verdicts: Codes, distance: Floats, design: Design | Non
     squares = confusion(labels, verdicts, classes, np.square(design.weight))
     typical = np.divide(squares.sum(1), label_totals, out=np.zeros(classes), where=present)
 
-    label_shares, verdict_shares = label_totals / table.sum(), table.sum(0) / table.sum()
-    by_chance = float(label_shares @ distance @ verdict_shares)
-    pulls = distance - (1 - value) * ((distance @ verdict_shares)[:, None] + label_shares @ distance - by_chance)
-    one_error = by_chance / float(label_shares @ (distance > 0) @ verdict_shares)
+    pulls, one_error = pulls_on_kappa(table, distance)
     clustering = design.clustering(pulls[labels, verdicts], one_error)
 
     rows, columns = np.nonzero(table)
@@ -61,7 +71,7 @@ def kappa(labels: Codes, verdicts: Codes, distance: Floats, design: Design | Non
     @cache
     def bounds(alpha: float, growth: float) -> tuple[float, float]:
         random = np.random.default_rng(0)  # The same evidence always gives the same bounds.
-        draws = min(max(_DRAWS, int(_DRAWS_IN_THE_TAIL / alpha)), _MOST_NUMBERS_DRAWN // max(len(rows), classes))
+        draws = min(draws_for(alpha), MOST_NUMBERS_DRAWN // max(len(rows), classes))
         inflation = clustering.inflation(alpha) / growth
         shape = table[rows, columns] / cell_weight / inflation
         cells = random.standard_gamma(shape, (draws, len(rows))) * cell_weight

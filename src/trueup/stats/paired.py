@@ -14,11 +14,7 @@ from scipy import special
 
 from trueup.stats.design import Codes, Design, Floats, Mask
 from trueup.stats.estimate import Estimate
-from trueup.stats.kappa import confusion, kappa_of
-
-_DRAWS = 4000
-_DRAWS_IN_THE_TAIL = 100
-_MOST_NUMBERS_DRAWN = 8_000_000
+from trueup.stats.kappa import MOST_NUMBERS_DRAWN, confusion, draws_for, kappa_of, pulls_on_kappa
 
 
 def rate_change(old: Mask, new: Mask, design: Design | None = None) -> Estimate | None:
@@ -34,7 +30,7 @@ def rate_change(old: Mask, new: Mask, design: Design | None = None) -> Estimate 
     @cache
     def bounds(alpha: float, growth: float) -> tuple[float, float]:
         random = np.random.default_rng(0)
-        down, same, up = _drawn(random, totals, squares, clustering.inflation(alpha) / growth, _draws(alpha)).T
+        down, same, up = _drawn(random, totals, squares, clustering.inflation(alpha) / growth, draws_for(alpha)).T
         extra = random.standard_exponential(len(up)) * design.typical_weight
         total = down + same + up + extra
         return _around(value, (up - down - extra) / total, (up - down + extra) / total, alpha)
@@ -50,10 +46,10 @@ def kappa_change(
         return None
     design = design or Design.simple(len(labels))
     classes, weight = len(distance), design.weight
-    (before, old_pulls, old_error), (after, new_pulls, new_error) = (
-        _linearised(labels, verdicts, distance, weight) for verdicts in (old, new)
-    )
-    value, pulls, one_error = after - before, new_pulls - old_pulls, max(old_error, new_error)
+    before, after = (confusion(labels, verdicts, classes, weight) for verdicts in (old, new))
+    (old_pulls, old_error), (new_pulls, new_error) = pulls_on_kappa(before, distance), pulls_on_kappa(after, distance)
+    value = float(kappa_of(after, distance) - kappa_of(before, distance))
+    pulls, one_error = new_pulls[labels, new] - old_pulls[labels, old], max(old_error, new_error)
     clustering = design.clustering(pulls, one_error)
 
     shape = (classes,) * 3
@@ -66,8 +62,8 @@ def kappa_change(
 
     @cache
     def bounds(alpha: float, growth: float) -> tuple[float, float]:
-        inflation, draws = clustering.inflation(alpha) / growth, _draws(alpha)
-        if draws * max(len(cells), classes) > _MOST_NUMBERS_DRAWN:
+        inflation, draws = clustering.inflation(alpha) / growth, draws_for(alpha)
+        if draws * max(len(cells), classes) > MOST_NUMBERS_DRAWN:
             # So many cells take many rows, and then the normal approximation holds.
             extra = design.typical_weight * one_error * inflation
             spread = math.sqrt(inflation * np.square(weight * pulls).sum() + extra**2)
@@ -81,16 +77,6 @@ def kappa_change(
         return _around(value, of_new(wrong) - of_old(right), of_new(right) - of_old(wrong), alpha)
 
     return Estimate(value, len(labels), bounds)
-
-
-def _linearised(labels: Codes, verdicts: Codes, distance: Floats, weight: Floats) -> tuple[float, Floats, float]:
-    """Kappa, each row's pull on it, and the pull of one plain error."""
-    table = confusion(labels, verdicts, len(distance), weight) / weight.sum()
-    value, by_label, by_verdict = float(kappa_of(table, distance)), table.sum(1), table.sum(0)
-    by_chance = float(by_label @ distance @ by_verdict)
-    on_chance = (distance @ by_verdict)[labels] + (by_label @ distance)[verdicts] - by_chance
-    pulls = ((1 - value) * on_chance - distance[labels, verdicts]) / by_chance
-    return value, pulls, 1 / float(by_label @ (distance > 0) @ by_verdict)
 
 
 def _kappas(
@@ -113,10 +99,6 @@ def _sums(cell_of: Codes, weight: Floats, cells: int) -> tuple[Floats, Floats]:
     """Of the weights in each cell, and of their squares."""
     totals, squares = (np.bincount(cell_of, w, cells).astype(np.float64) for w in (weight, np.square(weight)))
     return totals, squares
-
-
-def _draws(alpha: float) -> int:
-    return max(_DRAWS, int(_DRAWS_IN_THE_TAIL / alpha))
 
 
 def _drawn(random: np.random.Generator, totals: Floats, squares: Floats, inflation: float, draws: int) -> Floats:
