@@ -50,6 +50,24 @@ def test_a_git_range_is_its_diff_without_secrets(project):
     assert set(read.skipped) == {"src/.env", "src/logo.png"}
 
 
+def test_a_range_leaves_out_what_its_base_gained_meanwhile(project):
+    git("branch", "base")
+    git("add", "src/a.py")
+    git("commit", "-m", "mine")
+    git("tag", "mine")
+    git("checkout", "base")
+    git("add", ".gitignore")
+    git("commit", "-m", "theirs")
+    text = work("base..mine").text
+    assert "print('é')" in text and ".gitignore" not in text
+
+
+def test_ignored_files_are_not_sent_when_git_cannot_list_them(project, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    with pytest.raises(trueup.InputError, match="git cannot say which files to leave out"):
+        work("src")
+
+
 @pytest.mark.parametrize(
     ("name", "message"),
     [

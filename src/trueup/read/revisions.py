@@ -2,11 +2,11 @@
 
 import json
 import os
-import subprocess
 from pathlib import Path
 
 from trueup.domain.errors import InputError
 from trueup.domain.rubric import Rubric
+from trueup.read.git import GitError, git
 from trueup.read.rubric import parse_rubric
 from trueup.read.text import read_text
 
@@ -22,13 +22,12 @@ def rubric_at(revision: str, path: str) -> Rubric:
 
 def _text_at(revision: str, path: str) -> str:
     """`path` starts at the working folder, as on the rest of a command line, or else at the repository's top."""
-    try:
-        for place in (f"./{path}", path):
-            command = ["git", "cat-file", "blob", "--end-of-options", f"{revision}:{place}"]
-            ended = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-            if not ended.returncode:
-                return ended.stdout.decode(json.detect_encoding(ended.stdout)).replace("\r\n", "\n")
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"{revision}:{path}: cannot be read from git: {error}") from None
-    cause = ended.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+    for place in (f"./{path}", path):
+        try:
+            held = git(Path(), "cat-file", "blob", "--end-of-options", f"{revision}:{place}")
+            return held.decode(json.detect_encoding(held)).replace("\r\n", "\n")
+        except GitError as error:
+            cause = error
+        except UnicodeDecodeError as error:
+            raise InputError(f"{revision}:{path}: cannot be read from git: {error}") from None
     raise InputError(f"{revision}:{path}: there is no such file, and git says: {cause}")

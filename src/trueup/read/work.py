@@ -2,13 +2,13 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from trueup.domain.errors import InputError
+from trueup.read.git import GitError, git
 from trueup.read.text import read_text
 
 MOST_BYTES = 20_000_000
@@ -112,10 +112,19 @@ def _add_file(work: Work, path: Path, root: Path, named: bool = False) -> None:
             work.skipped[name], work.size = "not UTF-8 text", work.size - size
 
 
-def _add_folder(work: Work, folder: Path, root: Path) -> None:
-    listing = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+def _ignored_in(folder: Path) -> set[Path]:
+    try:
+        listing = git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    except GitError as error:
+        if any((place / ".git").exists() for place in (folder, *folder.parents)):
+            raise InputError(f"{folder}: git cannot say which files to leave out, so none is read: {error}") from None
+        return set()
     # A folder that is ignored as a whole was still named, so its files count.
-    ignored = {folder / name for name in listing.stdout.split("\0") if name} - {folder}
+    return {folder / name for name in os.fsdecode(listing).split("\0") if name} - {folder}
+
+
+def _add_folder(work: Work, folder: Path, root: Path) -> None:
+    ignored = _ignored_in(folder)
 
     def walk(inside: Path) -> Iterator[Path]:
         for path in sorted(inside.iterdir()):
@@ -134,14 +143,17 @@ def _add_folder(work: Work, folder: Path, root: Path) -> None:
 
 
 def _add_range(work: Work, revisions: str, root: Path) -> None:
+    # From where the two ends parted: what the first has gained since is no part of the work.
+    since_fork = revisions if "..." in revisions else revisions.replace("..", "...")
+
     def diff(*options: str, paths: Sequence[str]) -> str:
         # The same range gives the same text, and runs no program, whatever the user's git settings.
         fixed = "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative", "--unified=3"
-        ran = _git(root, "diff", *fixed, *options, revisions, "--", *paths)
-        if ran.returncode:
-            cause = ran.stderr.strip().partition("\n")[0]
-            raise InputError(f"{revisions}: neither a file nor a git range that can be read: {cause}")
-        return ran.stdout
+        try:
+            changes = git(root, "diff", *fixed, *options, since_fork, "--", *paths)
+        except GitError as error:
+            raise InputError(f"{revisions}: neither a file nor a git range that can be read: {error}") from None
+        return changes.decode(errors="replace").replace("\r\n", "\n")
 
     secret = diff("--name-only", "-z", paths=[f":(glob,icase)**/{pattern}" for pattern in _SECRETS])
     work.skipped |= dict.fromkeys(filter(None, secret.split("\0")), _MAY_BE_SECRET)
@@ -150,13 +162,3 @@ def _add_range(work: Work, revisions: str, root: Path) -> None:
         work.make_room(revisions, len(text))
         work.parts["changes" if "changes" not in work.parts else revisions] = text
         work.skipped |= {old if new == "/dev/null" else new: _NOT_TEXT for old, new in _BINARY_CHANGE.findall(text)}
-
-
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    command = ["git", "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", *arguments]
-    try:
-        return subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"
-        )
-    except OSError as error:
-        return subprocess.CompletedProcess(command, 1, "", f"git cannot be run: {error.strerror}")

@@ -1,6 +1,5 @@
 """The audit trail of one rubric: every run of every version, and the status of the file as it stands."""
 
-import subprocess
 from os import PathLike
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from trueup.ledger import runs
 from trueup.ledger.database import Ledger
 from trueup.ledger.rubric_status import last_word
 from trueup.ledger.schema import judging as schema
+from trueup.read.git import GitError, git
 from trueup.read.rubric import parse_rubric, read_rubric
 from trueup.read.runs_file import runs_file
 from trueup.read.saving import save_text
@@ -119,10 +119,8 @@ def _commit_of(path: Path, rubric: Rubric) -> str | None:
 
 def _git(beside: Path, *arguments: str) -> str:
     """Empty outside a repository, or without git."""
-    command = ["git", "--literal-pathspecs", *arguments]
     try:
-        return subprocess.run(
-            command, cwd=beside.parent, capture_output=True, encoding="utf-8-sig", errors="replace"
-        ).stdout
-    except OSError:
+        said = git(beside.parent, "--literal-pathspecs", *arguments)
+    except GitError:
         return ""
+    return said.decode("utf-8-sig", "replace").replace("\r\n", "\n")
