@@ -142,3 +142,34 @@ def test_a_capture_is_spread_over_tasks_with_equal_chances(team):
     samples = [frozen(trueup.capture("sample", per_pair=10, seed=seed)) for seed in range(25)]
     assert all(len({row["group"] for row in sample}) == 10 for sample in samples)
     assert len({row["id"] for sample in samples for row in sample}) == 40
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Wed, 30 Sep 2026 14:00:00 GMT",
+        "Wed Sep 30 09:00:00 2026 -0500",
+        "2026/9/30 14:00",
+        "9/30/26 14:00",
+        "9/30/2026, 2:00:00\u202fPM",
+        "Sep 30 2026 2:00 PM",
+        "30.09.26 14:00",
+        "1790776800000000",
+    ],
+)
+def test_times_as_logs_and_spreadsheets_write_them(text):
+    assert moment(text) == "2026-09-30T14:00:00.000000+00:00"
+
+
+@pytest.mark.parametrize("text", ["26/09/30", "03/04/26"])
+def test_a_short_year_is_never_guessed(text):
+    with pytest.raises(ValueError, match="write it as"):
+        moment(text)
+
+
+def test_attempts_may_hold_their_work_as_text_and_capture_asks_for_authors(team):
+    rows = [{"id": row["id"], "text": row["output"], "outcome": row["outcome"]} for row in team.rows()]
+    assert trueup.import_attempts(rows, stage="review").added == 60
+    size, authors = trueup.capture("first", per_pair=60).notes
+    assert "one time in five" in size and "No case names its author in: review" in authors
+    assert trueup.score_corpus().results[0].checks["kappa"].value == 1

@@ -59,13 +59,15 @@ def read_attempts(
     table = as_attempts(with_labels(table, options))
     notes += table.notes
     options.require_applied()
+    if "text" in table and not any(name in table for name in WORK):
+        table = table.using(table.frame.rename({"text": "output"}))
     outcome = "outcome" if "outcome" in table else "label"
     has_work = any(name in table for name in WORK)
     if has_work or "id" not in table or outcome not in table:
         require_work(table, None, Scale())
     labels = table.converted(outcome, _label, pl.String).alias("label")
     order = slashed_order(table.spellings("time"))
-    times = table.converted("time", lambda text: moment(text, order) if text.strip() else None, pl.String)
+    times = table.converted("time", lambda text: None if folded(text) in UNDECIDED else moment(text, order), pl.String)
     tidy = table.using(table.frame.drop("outcome", strict=False).with_columns(labels, times))
     rows, seen = [], Counter[str]()
     for row, cells in zip(table.frame[ROW], freeze(tidy, Scale(), author).frame.iter_rows(named=True), strict=True):

@@ -82,7 +82,8 @@ def _record(project: Project, read: AttemptFile) -> AttemptsReport:
         for row in read.rows:
             identity = row.stage, attempts.content_of(row.fields)
             if row.id not in held and not read.has_work:
-                raise read.table.fault(row.row, f"there is no attempt {shown(row.id)}, and the table holds no work")
+                lack = "the table holds no work (name its column with --map output=COLUMN)"
+                raise read.table.fault(row.row, f"there is no attempt {shown(row.id)}, and {lack}")
             if read.has_work and held.get(row.id, identity) != identity:
                 raise read.table.fault(row.row, f"the id {shown(row.id)} belongs to other work, or to another stage")
             if row.id not in held:

@@ -10,7 +10,7 @@ from trueup.domain.access import Action
 from trueup.domain.arming import stage_key
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
-from trueup.domain.errors import InputError, shown
+from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.reports.capture import CaptureReport, Drawn
 from trueup.domain.role import role_of
 from trueup.domain.scale import FAIL, PASS, Scale, number_text
@@ -28,6 +28,7 @@ from trueup.workflows.project import Project
 
 WINDOW, PER_PAIR, CANDIDATES = "90d", 30, 500
 ENOUGH_TO_ARM = 100
+_OFTEN_ENOUGH = 60
 
 Fields = dict[str, str | None]
 
@@ -81,7 +82,7 @@ def capture(
         corpus = store_corpus(project.ledger, Corpus(pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String))))
         scorings.add_capture(project.ledger, scorings.Capture(corpus, name, description, now(), actor.name))
     pairs = _counts(population, list(chances))
-    notes += _size_advice(pairs)
+    notes += _size_advice(pairs) + _author_advice(rows)
     return CaptureReport(
         corpus=corpus, name=name, description=description, since=start, cases=len(rows), pairs=pairs, notes=notes
     )
@@ -215,7 +216,21 @@ def _size_advice(pairs: Sequence[Drawn]) -> list[str]:
         if held
         else f"label more, then capture with --per-pair {ENOUGH_TO_ARM}"
     )
+    if min(pair.accepted + pair.reworked for pair in small) < _OFTEN_ENOUGH:
+        odds = "Thirty cases arm a good judge only about half the time"
+    else:
+        odds = "A corpus of this size leaves a good judge unarmed about one time in five"
     return [
-        "Thirty cases arm a good judge only about half the time, and each further try must meet stricter bounds. "
+        f"{odds}, and each further try must meet stricter bounds. "
         f"{ENOUGH_TO_ARM} a pair, half of them reworked, will usually do: before you score, {how}."
+    ]
+
+
+def _author_advice(rows: Sequence[Fields]) -> list[str]:
+    unsigned = {str(row["stage"]) for row in rows} - {row["stage"] for row in rows if row.get("author")}
+    if not unsigned:
+        return []
+    return [
+        f"No case names its author in: {listed(sorted(unsigned))}. Self-preference will be unmeasured, and nothing "
+        "armed, until a judge of another family scores the corpus too. Or give an author column or --author."
     ]
