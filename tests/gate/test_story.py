@@ -1,5 +1,6 @@
 """From a team's history to an armed gate, and back."""
 
+import shlex
 import shutil
 import subprocess
 import sys
@@ -45,6 +46,11 @@ def test_import_capture_score_repeat_send_back_edit_disarm(team, cli):
     (pair,) = cli("status", "--json").json["pairs"]
     assert not pair["armed"] and "the rubric changed" in pair["reason"]
     assert [change["event"] for change in pair["history"]] == ["armed", "lapsed"]
+    assert "undoing the change arms it again" in pair["lacks"][0]
+
+    Path("review.md").write_text("Pass work that is correct.\n")
+    assert cli(*gate).code == 1
+    assert [change.event for change in team.pair.history] == ["armed", "lapsed", "restored"]
 
 
 def test_a_team_with_no_settings_can_arm_a_judge(team, cli):
@@ -57,6 +63,16 @@ def test_a_team_with_no_settings_can_arm_a_judge(team, cli):
     Path("judge.py").write_text(Path("judge.py").read_text() + "# edited\n")
     assert cli("gate", stdin="BAD").code == 0
     assert "the judge changed" in team.pair.reason
+    assert cli(*shlex.split(team.pair.next)[1:], "--trials", 1).code == 3
+    assert cli("repeat").code == 0
+
+
+def test_an_armed_gate_lets_warn_through(team):
+    Path("review.md").write_text("---\nclasses: [pass, warn, fail]\n---\nPass work that is correct.\n")
+    Path("judge.py").write_text("def grade(case):\n    return 'fail' if 'BAD' in case['output'] else 'warn'\n")
+    team.arm()
+    warned = team.gate("fine")
+    assert (warned.verdict, warned.exit_code, team.gate().exit_code) == ("warn", 0, 1)
 
 
 def test_no_verdict_holds_work_only_when_armed_and_is_asked_again(team):

@@ -20,7 +20,7 @@ from trueup.domain.criterion import (
 )
 from trueup.domain.digest import digest
 from trueup.domain.model import Model
-from trueup.domain.scale import Scale, folded, number_text
+from trueup.domain.scale import FAIL, PASS, Scale, folded, number_text
 
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}\n]+?)\s*\}\}")
 
@@ -217,7 +217,9 @@ class Rubric(Model):
         if self.pairwise:
             return Scale("pairwise", ("a", "b", "tie") if self.ties else ("a", "b"))
         if self.classes:
-            return Scale("classes", self.classes, passing=frozenset(self.passing))
+            tiers = {folded(name): name for name in self.classes}
+            implied = (tiers[PASS], tiers["warn"]) if tiers.keys() == {PASS, "warn", FAIL} else ()
+            return Scale("classes", self.classes, passing=frozenset(self.passing or implied))
         if self.scale and not (self.parse and self.parse.threshold is not None):
             return ordinal(self.scale, self.pass_at)
         return Scale(bounds=self.scale)

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,6 +86,18 @@ def reopen(project: Project, binding: Binding, rubric_file: Path | None = None, 
 def as_configured(project: Project, binding: Binding) -> Bound:
     """What would judge the binding's pair now: the choices of `trueup.toml`, and the binding's where it makes none."""
     return reopen(project, binding, configured_rubric(project, binding.stage), configured_judge(project, binding.stage))
+
+
+def scoring_command(project: Project, corpus: str, binding: Binding) -> str:
+    """The command that scores the binding's pair, naming what `trueup.toml` does not."""
+    words = ["trueup", "calibrate", "--corpus", corpus]
+    if binding.rubric_file and not configured_rubric(project, binding.stage):
+        words += ["--rubric", os.path.relpath(project.settings.root / binding.rubric_file)]
+    if not configured_judge(project, binding.stage):
+        words += ["--judge", binding.judge]
+    words += [word for name, column in binding.columns.items() for word in ("--map", f"{name}={column}")]
+    words += [word for name, kept in binding.where.items() for value in kept for word in ("--where", f"{name}={value}")]
+    return shlex.join(words)
 
 
 def _prompt_hash(judge: Judge, rubric: Rubric | None) -> str:

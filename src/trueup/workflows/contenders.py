@@ -16,7 +16,7 @@ from trueup.read.cases import require_work
 from trueup.read.cells import ROW
 from trueup.read.table import Table
 from trueup.workflows.arms import Arm
-from trueup.workflows.bindings import Bound, bind, configured_rubric, reopen
+from trueup.workflows.bindings import Bound, bind, configured_rubric, reopen, scoring_command
 from trueup.workflows.exposure import case_contents, exposed_cases
 from trueup.workflows.project import Project
 
@@ -59,7 +59,7 @@ def same_contenders(project: Project, corpus: Corpus, entries: Sequence[Entry]) 
         if change := entry.binding.change_to(bound.binding):
             raise InputError(
                 f"since the scoring run, {change} for the stage {entry.binding.stage!r}. "
-                f"Score again: trueup calibrate --corpus {corpus.id}"
+                f"Score again: {scoring_command(project, corpus.id, entry.binding)}"
             )
         found.append(
             _contender(project, entry, Bound(entry.binding, bound.judge, bound.rubric), stages[entry.binding.stage])

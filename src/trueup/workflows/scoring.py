@@ -28,6 +28,7 @@ from trueup.runner.estimate import estimate
 from trueup.workflows.arming import Evidence, weigh
 from trueup.workflows.arms import several
 from trueup.workflows.asking import Course, Reach, ask_everything, whole_plans
+from trueup.workflows.bindings import scoring_command
 from trueup.workflows.contenders import Contender, chosen_contenders, same_contenders
 from trueup.workflows.pairs import scored_pair
 from trueup.workflows.project import Project
@@ -102,9 +103,8 @@ def repeat(
         with claimed(project.ledger, found.job):
             scoring = _find(project.ledger, found.run)  # Whoever held the job may have begun the repeat.
             if not _complete(project.ledger, scoring.run):
-                raise InputError(
-                    f"run {scoring.run} is not complete. Finish it first: trueup calibrate --corpus {scoring.corpus}"
-                )
+                again = scoring_command(project, scoring.corpus, scoring.entries[0].binding)
+                raise InputError(f"run {scoring.run} is not complete. Finish it first: {again}")
             contenders = same_contenders(project, load_corpus(project.ledger, scoring.corpus), scoring.entries)
             return _conduct(project, scoring, contenders, 2, limits)
 

@@ -9,11 +9,13 @@ from trueup.domain.reports.status import Pair, StatusReport
 from trueup.ledger import armings, attempts, scorings
 from trueup.ledger.database import Ledger
 from trueup.read.rubric import read_rubric
-from trueup.workflows.bindings import configured_judge, configured_rubric
+from trueup.workflows.bindings import configured_judge, configured_rubric, scoring_command
 from trueup.workflows.corpus_report import saved_report
 from trueup.workflows.pairs import standing_pair
 from trueup.workflows.project import Project
 from trueup.workflows.standing import standings
+
+_UNDOING = "undoing the change arms it again, on the same evidence. To prevent that: trueup disarm"
 
 
 def status() -> StatusReport:
@@ -56,7 +58,10 @@ def _status(project: Project) -> StatusReport:
         for standing in held:
             if not standing.final:
                 armings.note_lapse(ledger, standing.arming, standing.reason)
-        _add_scorings(ledger, pairs)
+        _add_scorings(project, ledger, pairs)
+    for standing in held:
+        if not standing.final and standing.bound and standing.arming.binding.change_to(standing.bound.binding):
+            pairs[standing.arming.binding.pair].lacks.append(_UNDOING)
     captured = bool(ledger and scorings.all_captures(ledger))
     for stage in dict.fromkeys(
         [*map(stage_key, project.settings.stages), *(attempts.stages(ledger) if ledger else ())]
@@ -81,7 +86,7 @@ def _status(project: Project) -> StatusReport:
     return report
 
 
-def _add_scorings(ledger: Ledger, pairs: dict[tuple[str, str], Pair]) -> None:
+def _add_scorings(project: Project, ledger: Ledger, pairs: dict[tuple[str, str], Pair]) -> None:
     """What each unarmed pair lacks, by its latest scoring run."""
     seen = set()
     for scoring in scorings.newest(ledger):
@@ -92,7 +97,7 @@ def _add_scorings(ledger: Ledger, pairs: dict[tuple[str, str], Pair]) -> None:
             pair = pairs.setdefault(key, Pair(stage=key[0], rubric=key[1], judge=entry.binding.judge, reason=""))
             if pair.armed:
                 continue
-            again, saved = f"trueup calibrate --corpus {scoring.corpus}", saved_report(ledger, scoring)
+            again, saved = scoring_command(project, scoring.corpus, entry.binding), saved_report(ledger, scoring)
             if pair.arming and scoring.started < pair.arming.time:
                 drifted = any(
                     c.cause in ("drift", "failed") and c.arming == pair.arming.id for c in armings.history(ledger)

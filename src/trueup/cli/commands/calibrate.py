@@ -57,9 +57,11 @@ def command(
     def job(watcher: Watcher) -> "Report":
         named, kept = options.column_map(columns), options.row_filter(where)
         if corpus is not None:
-            if any(its is not None for its in (cases, verdicts or None, labels, trials, known_issues, matcher, author)):
+            given = cases, verdicts or None, labels, known_issues, matcher, author
+            if trials not in (None, 1) or any(its is not None for its in given):
                 raise InputError(
-                    "--corpus scores a frozen corpus once, as it is: give no cases, labels, verdicts or trials"
+                    "--corpus scores a frozen corpus once, as it is: give no verdicts, leave cases, labels and "
+                    "--author to capture, and make the second trial with: trueup repeat"
                 )
             return trueup.score_corpus(
                 corpus,

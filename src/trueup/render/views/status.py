@@ -23,14 +23,14 @@ def pair_blocks(pair: Pair) -> Document:
     blocks += [Words(f"· {lack}") for lack in pair.lacks]
     blocks += [Words(line, "unsure") for line in concessions(pair)]
     if pair.history:
-        rows = [[c.time[:16].replace("T", " "), c.event, c.member or "", _why(c)] for c in pair.history]
+        rows = [[c.time[:16].replace("T", " "), c.event, c.member or "", reason_for(c)] for c in pair.history]
         blocks.append(Table(rows, ("time (UTC)", "event", "by", "reason")))
     if pair.open_audits:
         blocks.append(Command(f"{counted(pair.open_audits, 'attempt')} to audit", "trueup attempts audit"))
     return [*blocks, Command("Next", pair.next)] if pair.next else blocks
 
 
-def _why(change: Change) -> str:
+def reason_for(change: Change) -> str:
     return "it matches what was measured again" if change.event == "restored" else change.reason or ""
 
 
