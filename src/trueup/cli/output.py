@@ -1,6 +1,7 @@
 """Runs a command's job, prints its report and exits with its code."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
@@ -34,13 +35,24 @@ def deliver(
         fail(f"{error}. What was saved is kept, and the same command resumes it.", _EXIT_CUT_SHORT)
     except InputError as error:
         fail(str(error), _EXIT_BAD_INPUT)
-    if as_json or format is not OutputFormat.text:
-        sys.stdout.write(trueup.format_report(report, "json" if as_json else format.value))
+    try:
+        _print(report, "json" if as_json else format.value)
+    except OSError as error:
+        # What is still buffered would fail again as Python exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # A reader such as `head` has seen enough.
+            fail(f"the report cannot be written: {error.strerror}. The ledger keeps every reply.", _EXIT_CUT_SHORT)
+    raise typer.Exit(0 if only_informs and not report.stopped else report.exit_code)
+
+
+def _print(report: "Report", format: str) -> None:
+    if format == OutputFormat.text.value:
+        trueup.show(report)
+    else:
+        sys.stdout.write(trueup.format_report(report, format))
         if report.stopped:
             _complain(f"cut short: {report.stopped}")
-    else:
-        trueup.show(report)
-    raise typer.Exit(0 if only_informs and not report.stopped else report.exit_code)
+    sys.stdout.flush()
 
 
 def fail(message: str, code: int) -> NoReturn:

@@ -105,7 +105,8 @@ def _made_url(root: Path) -> URL:
     path = _file(root)
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)  # It holds the text of every case.
-        if not (ignore := path.with_name(".gitignore")).exists():
+        # A full disk or a kill may have left it empty.
+        if not (ignore := path.with_name(".gitignore")).exists() or not ignore.stat().st_size:
             ignore.write_text("*\n")
     except OSError as error:
         raise InputError(
