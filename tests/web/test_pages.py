@@ -102,6 +102,12 @@ def test_pass_rates_are_weighted_and_scores_are_counted_by_label():
     assert parts.scores.counts == {"pass": [0] * 9 + [20], "fail": [0, 0, 0, 20] + [0] * 6}
 
 
+def test_whole_scores_have_a_band_each():
+    report = trueup.calibrate([{"id": n, "label": n % 5 + 1, "score": min(5, n % 5 + 2)} for n in range(50)])
+    assert report.results[0].breakdown.scores.counts == {"all": [0, 10, 10, 10, 20]}
+    assert "<title>cases, 5: 20</title>" in trueup.format_report(report, "html")
+
+
 @pytest.mark.parametrize(
     ("reason", "evidence", "marked"),
     [

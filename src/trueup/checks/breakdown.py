@@ -62,9 +62,11 @@ def _distribution(outcomes: Outcomes) -> Distribution | None:
     scores, label = scores[rows], truth.label[outcomes.case[rows]]
     top = next((usual for usual in _USUAL_TOPS if scores.max() <= usual), scores.max())
     edges = np.linspace(min(0, scores.min()), top, _BANDS + 1).round(9)
+    if whole := bool(top > 1 and edges[-1] - edges[0] <= _BANDS and (scores % 1 == 0).all()):
+        edges = np.arange(min(1, scores.min()), top + 2) - 0.5
     kinds = {"all": scores}
     if truth.passing is not None and (label != NONE).any():
         good = truth.passing[label]
         kinds = {"pass": scores[good & (label != NONE)], "fail": scores[~good & (label != NONE)]}
     counts = {name: np.histogram(its.clip(edges[0], edges[-1]), edges)[0].tolist() for name, its in kinds.items()}
-    return Distribution(edges=edges.tolist(), counts=counts)
+    return Distribution(edges=edges.tolist(), whole=whole, counts=counts)

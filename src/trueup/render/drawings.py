@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from trueup.domain.reports.base import Check
 from trueup.domain.reports.breakdown import Distribution, PassRate
@@ -104,4 +105,7 @@ def _rate(rate: PassRate, line: float | None) -> Interval:
 
 def _histogram(scores: Distribution) -> Histogram:
     series = [(_SERIES[name], counts) for name, counts in scores.counts.items()]
-    return Histogram("Scores", "", [f"{edge:.3g}" for edge in scores.edges], series)
+    axis, spans = Axis(scores.edges[0], scores.edges[-1]), list(pairwise(scores.edges))
+    marked = [low + 0.5 for low, _ in spans] if scores.whole else scores.edges[::2]
+    bands = [f"{low + 0.5:g}" if scores.whole else f"{low:.3g} to {high:.3g}" for low, high in spans]
+    return Histogram("Scores", "", bands, [(axis.at(score), f"{score:.3g}") for score in marked], series)

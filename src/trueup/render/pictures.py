@@ -94,7 +94,8 @@ class Matrix(Figure):
 
 @dataclass(frozen=True)
 class Histogram(Figure):
-    edges: Sequence[str]
+    bands: Sequence[str]
+    ticks: Sequence[tuple[float, str]]
     series: Sequence[tuple[Words, Sequence[int]]]
 
     @property

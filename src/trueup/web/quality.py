@@ -11,7 +11,7 @@ from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.render import document
 from trueup.render.views import calibration
-from trueup.render.views.status import badge_of, concessions
+from trueup.render.views.status import badge_of, concessions, reason_for
 from trueup.web.pages import Form, page
 from trueup.workflows.judged_cases import read_ahead
 from trueup.workflows.overview import Overview, overview
@@ -31,6 +31,7 @@ def quality(request: Request, afterwards: BackgroundTasks, corpus: str | None = 
         **_live(request, seen),
         results=calibration.view(seen.corpus) if seen.corpus else document(report) if report else [],
         pairs=[(pair, badge_of(pair), concessions(pair)) for pair in trueup.status().pairs],
+        reason_for=reason_for,
         Action=Action,
     )
 

@@ -19,6 +19,8 @@ class PassRate(Part):
 
 class Distribution(Part):
     edges: list[float]
+    whole: bool = False
+    """The scores are whole numbers, each in the middle of its own band."""
     counts: dict[str, list[int]]
     """The scores in each band: of `pass` and `fail` by the label, or of `all`."""
 

@@ -47,7 +47,8 @@ def view(report: CalibrationReport) -> Document:
 
 
 def _has_errors(result: Result) -> bool:
-    return result.figures.get("agreement") not in (None, 1) or result.no_verdict > 0
+    labelled = "decided_rows" in result.checks
+    return labelled and (result.figures.get("agreement") not in (None, 1) or result.no_verdict > 0)
 
 
 def _cases_page(report: CalibrationReport, result: Result) -> str:
