@@ -1,0 +1,64 @@
+import contextlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from sqlalchemy import Engine, event
+from support import faulty
+
+from trueup.ledger import claims
+
+
+@dataclass
+class Undisturbed:
+    """How a command goes when nothing befalls it."""
+
+    code: int
+    findings: dict
+    calls: int
+    statements: int
+
+    def check(self, ran):
+        assert (ran.code, _findings(ran)) == (self.code, self.findings)
+
+
+def _findings(ran):
+    found = {key: ran.json.get(key) for key in ("state", "fixtures", "direction", "flaws", "dressings", "counts")}
+    found["results"] = [
+        {name: (check["state"], check["value"], check["low"]) for name, check in result["checks"].items()}
+        for result in ran.json.get("results", [])
+    ]
+    found["armed"] = [pair["armed"] for pair in ran.json.get("pairs", [])]
+    return found | {"table": (table := Path("verdicts.csv")).exists() and table.read_text()}
+
+
+@pytest.fixture
+def ready_for(cli, monkeypatch, tmp_path_factory):
+    """Sets the project up for a command, and tries that command in a twin of it."""
+
+    def set_up(name):
+        faulty.write_project()
+        if name in ("score", "repeat"):
+            assert cli("capture", "--name", "first", "--from", "cases.csv").code == 0
+        if name == "repeat":
+            assert cli(*faulty.COMMANDS["score"]).code == 3
+            Path("calls.log").unlink()
+
+    def ready(name):
+        statements = []
+
+        def count(*_):
+            statements.append(1)
+
+        with contextlib.chdir(tmp_path_factory.mktemp("twin")), monkeypatch.context() as twin:
+            twin.delenv("TRUEUP_DB", raising=False)
+            set_up(name)
+            event.listen(Engine, "after_cursor_execute", count)
+            ran = cli(*faulty.COMMANDS[name], "--json")
+            event.remove(Engine, "after_cursor_execute", count)
+            undisturbed = Undisturbed(ran.code, _findings(ran), faulty.calls(), len(statements))
+        set_up(name)
+        return undisturbed
+
+    monkeypatch.setattr(claims, "_DEAD_AFTER_SECONDS", 0)  # This process need not wait out a dead child's claim.
+    return ready
