@@ -5,7 +5,7 @@ import random
 from itertools import count
 
 from trueup.backends.base import Backend, FatalError, TransientError
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, StorageError
 from trueup.domain.exchange import Call, Reply
 from trueup.ledger import replies
 from trueup.runner.books import Books
@@ -45,6 +45,9 @@ class Lane:
             except (FatalError, OutOfBudgetError) as error:
                 self._closed_because = f"{self.name}: {error}"
                 raise UnansweredError(self._closed_because) from None
+            except StorageError as error:
+                self._closed_because = str(error)  # A reply that cannot be saved would be paid for in vain.
+                raise
             except TransientError as error:
                 wait = self._wait_after(error, attempt, others_pass=self._answers > answers_before)
                 if error.throttled:
