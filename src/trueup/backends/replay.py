@@ -9,8 +9,9 @@ from trueup.backends.base import Backend, Setup
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, listed
 from trueup.domain.exchange import RECORDED, Finish, Reply, Request
-from trueup.domain.scale import UNDECIDED, folded
+from trueup.domain.scale import UNDECIDED, folded, number
 from trueup.read.table import read_table
+from trueup.read.verdict_details import details
 from trueup.read.verdicts import answer_column, keyed
 
 _FINISHES: dict[str, Finish] = {
@@ -35,10 +36,12 @@ class Replay(Backend):
                 )
         self.model = table.frame["judge"][0]
         self._answer = answer_column(table) if "reply" not in table or {"verdict", "score"} & {*table.columns} else None
-        used = [name for name in (self._answer, "reason", "reply", "finish_reason") if name and name in table]
+        table = table.using(table.frame.with_columns(details(table, None)))
+        kept = (self._answer, "reason", "reply", "finish_reason", "score", "detail")
+        used = [name for name in dict.fromkeys(kept) if name and name in table]
         frame = table.frame.select("id", pl.col("trial").rank("dense"), pl.col("order").fill_null("ab"), *used)
         self.most_trials = frame["trial"].n_unique()
-        self.fingerprint = digest_bytes(b"replay" + frame.write_ndjson().encode())
+        self.fingerprint = digest_bytes(b"replayed" + frame.write_ndjson().encode())
         self._rows = {(row["id"], row["trial"], row["order"]): row for row in frame.iter_rows(named=True)}
         self.case_ids = frozenset(frame["id"])
 
@@ -49,7 +52,8 @@ class Replay(Backend):
         if self._answer is None or (wants_text and "reply" in row):
             return Reply(row.get("reply") or "", finish, self.model, usd=0.0)
         answer = row.get(self._answer) or ""
-        text = "" if folded(answer) in UNDECIDED else RECORDED + json.dumps([answer, row.get("reason")])
+        recorded = [answer, row.get("reason"), number(row.get("score") or ""), row.get("detail")]
+        text = "" if folded(answer) in UNDECIDED else RECORDED + json.dumps(recorded)
         return Reply(text, finish, self.model, usd=0.0)
 
     def most_usd(self, request: Request) -> float:

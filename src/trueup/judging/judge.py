@@ -9,15 +9,16 @@ from itertools import islice
 from trueup.domain.case import Case
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import FIRST_DRAW, RECORDED, Call, Draw, Plan, Reply, Request, Style, total_usd
-from trueup.domain.judgment import WARN, Judgment, no_verdict
+from trueup.domain.judgment import Judgment, no_verdict
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import PASS, Scale, folded
+from trueup.domain.scale import Scale
 from trueup.judging.criteria import WHOLE, Answer, answer_of, read_criteria
 from trueup.judging.deterministic import require_runnable, run_tests
 from trueup.judging.entries import SHUFFLED, judged_parts, shuffled
-from trueup.judging.parsing import judgment_of, read_reply, unfinished
+from trueup.judging.parsing import read_reply, unfinished
 from trueup.judging.prompts import chat_request
 from trueup.judging.questions import likeliest, questions, read_answers, require_askable
+from trueup.judging.recorded import recorded_judgment
 from trueup.judging.scoring import conclude
 from trueup.judging.view import View, visible
 
@@ -108,6 +109,8 @@ class SingleJudge(Judge):
         rubric = task.rubric
         if not (rubric and rubric.criteria):
             return self._whole(replies[0], task)
+        if self.style == "replay" and rubric.scored and (whole := self._whole(replies[0], task)).score is not None:
+            return whole  # Its arithmetic was done when it was recorded.
         parts = [
             self._answers(its, task, rubric, view) | run_tests(rubric, view)
             for view, its in zip(views, replies, strict=True)
@@ -131,10 +134,7 @@ class SingleJudge(Judge):
         """The one verdict of a reply that is not broken down by criterion."""
         if self.style == "replay" and replies[0].text.startswith(RECORDED):
             # It names the case's own side already, whereas a reply names the side as it was shown.
-            answer, reason = json.loads(replies[0].text.removeprefix(RECORDED))
-            answer = PASS if task.scale.kind == "binary" and folded(str(answer)) == WARN else answer
-            parse = task.rubric.parse if task.rubric and task.scale.read(answer) is None else None
-            return unfinished(replies[0]) or judgment_of([answer], reason, task.scale, parse)
+            return unfinished(replies[0]) or recorded_judgment(replies[0].text, task.rubric, task.scale)
         judgment = self._read(replies[0], task)
         swapped = task.order == "ba" and judgment.verdict in _OTHER_SIDE
         return replace(judgment, verdict=_OTHER_SIDE[str(judgment.verdict)]) if swapped else judgment

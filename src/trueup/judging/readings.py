@@ -20,14 +20,16 @@ def reading_of(judgment: Judgment, rubric: Rubric | None, scale: Scale, *, quoti
         unscored = ["not scored"] if criteria[name]["score"] is None else []
         return (*unscored, *(_finding(finding, quoting) for finding in found))
 
-    if rubric and rubric.scored and judgment.score is not None:
+    if rubric and rubric.scored and judgment.score is not None and criteria:
         weights = {c.name: c.weight or 1 for c in rubric.criteria if c.name in rubric.weights}
         entries = [
             Entry(name=name, score=its["score"] or 0, out_of=TOP, weight=weights.get(name, 0), evidence=evidence(name))
             for name, its in criteria.items()
         ]
         caps = [
-            Cap(at=guard.cap, why=guard.describe()) for guard in rubric.guards if guard.describe() in detail["caps"]
+            Cap(at=guard.cap, why=guard.describe())
+            for guard in rubric.guards
+            if guard.describe() in detail.get("caps", ())
         ]
         return Reading(
             verdict=judgment.tier, score=judgment.score, out_of=TOP, entries=tuple(entries), caps=tuple(caps)
