@@ -1,5 +1,6 @@
 """A rubric check decides only on what the judgments show."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ import yaml
 import trueup
 from trueup.read.catalogue import read_catalogue
 from trueup.read.detection_target import read_target
+from trueup.read.rubric import parse_rubric
 from trueup.render.numbers import percent
 
 RUBRIC = {"criteria": [{"name": "facts", "question": "Is it right?", "scale": [0, 10]}]}
@@ -113,3 +115,48 @@ def test_subheadings_comments_and_code_in_a_catalogue():
 
 def test_a_bound_next_to_nothing_is_not_a_row_of_zeros():
     assert [percent(value) for value in (1e-9, 0.0004, 1 - 1e-9)] == ["0%", "0.04%", "100%"]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Bot (runs/bot.md), second try", "Bot (deep): `runs/bot.md`", "[Bot](runs/bot.md)"]
+)
+def test_a_heading_names_its_file_anywhere(heading):
+    Path("issues.md").write_text(f"## {heading}\n- Wrong hours.\n")
+    assert read_catalogue(Path("issues.md"))[0].file == "runs/bot.md"
+
+
+def test_a_replayed_run_keeps_its_scores_and_findings(cli):
+    Path("cases.json").write_text(json.dumps([flawed("a", severity="warn")]))
+    Path("rubric.json").write_text(json.dumps(RUBRIC))
+    Path("own.py").write_text("def judge(case): return {'facts': {'score': 6, 'findings': [{'message': 'Wrong.'}]}}")
+    given = ("cases.json", "--rubric", "rubric.json", "--judge")
+    cli("judge", *given, "python:own:judge", "--out", "full.csv")
+    Path("bare.csv").write_text("id,score\na,6\n")
+    full, bare = (
+        cli("calibrate", *given, f"replay:{name}.csv", "--json").json["results"][0] for name in ("full", "bare")
+    )
+    assert full["checks"]["detection"]["value"] == 1
+    assert [(its["scores"], its["tier"]) for its in (*full["grading"]["cases"], *bare["grading"]["cases"])] == [
+        ([6], "warn")
+    ] * 2
+
+
+def test_a_program_that_skips_the_criteria_is_told_the_form():
+    result = trueup.calibrate([flawed("a")], rubric=RUBRIC, judge=lambda case: {"score": 4}, trials=1).results[0]
+    assert result.state == "unmeasured"
+    assert '{"facts": 10.0}' in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    "dimensions",
+    ["Dimension | Weight\n---|---\nSteps | 60%\nTone | 40%\n", "1. **Steps** — 60%. All there.\n2. **Tone**: 0.4\n"],
+)
+def test_a_skill_as_agents_accept_it_is_a_scored_rubric(dimensions):
+    front = "name: guide\ndescription: It's a grader. Use when: a run\n  ends\nargument-hint: [run] [--deep]"
+    rubric = parse_rubric(f"---\n{front}\n---\n## Rubric\n\n{dimensions}", Path("SKILL.md"))
+    assert rubric.weights == {"steps": 0.6, "tone": 0.4}
+
+
+def test_known_issues_under_a_header_of_two_words():
+    cases = [{"id": "a", "output": "a", "Known Issues": [{"criterion": "facts"}]}]
+    assert checks(cases, {"a": 5})["detection"].value == 1

@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Literal, Self
+from unicodedata import normalize
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
@@ -17,7 +18,7 @@ _TESTS = ("contains", "not_contains", "pattern", "not_pattern", "valid_json", "i
 
 def slug(name: str) -> str:
     """The spelling under which `Source usage` and `source_usage` are one name."""
-    return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
+    return re.sub(r"[\W_]+", "_", normalize("NFKC", name).casefold()).strip("_")
 
 
 def is_remark(severity: str | None) -> bool:

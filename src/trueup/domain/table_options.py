@@ -55,8 +55,17 @@ class TableOptions:
                 raise InputError(f"{option}: no table has a column {name!r}")
 
 
+_TWO_WORDS = {
+    name.replace("_", gap): name
+    for name in ("known_issues", "output_a", "output_b", "before_caps", "finish_reason")
+    for gap in (" ", "-", "")
+}
+
+
 def column_name(text: str) -> str:
-    return text.strip().casefold()
+    """A header such as `Known issues` is one of ours. Any other keeps its spaces, for rubrics to name it by."""
+    name = text.strip().casefold()
+    return _TWO_WORDS.get(name, name)
 
 
 def _bare(name: str) -> str:

@@ -16,7 +16,8 @@ from trueup.read.detection_target import read_target
 from trueup.read.table import Table, read_table
 from trueup.read.text import file_type, read_text
 
-_HEADING = re.compile(r"(#+)\s+(.*?)(?:\s*\(`?([^()`]+)`?\))?\s*")
+_HEADING = re.compile(r"(#+)\s+(.*)")
+_ASIDE = re.compile(r"\(`?([^()`]+)`?\)|`([^`]+)`")
 _FILE = re.compile(r"\w\.[A-Za-z]\w*$")
 _BULLET = re.compile(r"( *)(?:[-*+]|\d+[.)])\s+(.*)")
 _TARGET = re.compile(r"[*_]*detection\s+target[*_]*\s*:[*_]*", re.IGNORECASE)
@@ -43,10 +44,11 @@ def read_catalogue(path: Path) -> list[Section]:
     text = _SET_ASIDE.sub(lambda found: "\n" * found[0].count("\n"), read_text(path).expandtabs(4))
     for number, line in enumerate(text.split("\n"), 1):
         if heading := _HEADING.fullmatch(line):
-            level, names_file = len(heading[1]), bool(_FILE.search(heading[3] or ""))
+            level, named = len(heading[1]), _section(heading[2])
+            names_file = bool(_FILE.search(named.file or ""))
             # Headings under a file's own only sort its issues.
             if names_file or artifact_level is None or level <= artifact_level:
-                sections.append(Section(heading[2].strip("`* "), heading[3]))
+                sections.append(named)
                 artifact_level = level if names_file else None
             indent = None
         elif (bullet := _BULLET.match(line)) and sections and (indent is None or len(bullet[1]) <= indent):
@@ -65,6 +67,15 @@ def read_catalogue(path: Path) -> list[Section]:
             f"{path}: holds no known issues. Give each artifact a heading, and each flaw a bullet under it."
         )
     return [section for section in sections if section.issues]
+
+
+def _section(heading: str) -> Section:
+    """A file stands in brackets or as code, anywhere in the heading. Other brackets at its end may hold a case's id."""
+    asides = [(its, its[1] or its[2]) for its in _ASIDE.finditer(heading)]
+    last = [(its, name) for its, name in asides if its[1] and not heading[its.end() :].strip()]
+    for aside, name in [*((its, name) for its, name in asides if _FILE.search(name)), *last]:
+        return Section(heading[: aside.start()].strip("`* :") or name, name)
+    return Section(heading.strip("`* "), None)
 
 
 def _issue(text: str) -> dict[str, Any]:

@@ -10,8 +10,13 @@ _NUMBER = r"(?<![\w.])(\d+(?:\.\d+)?|\.\d+) ?(%?)"
 _NAMED_WEIGHT = re.compile(rf"\bweight\W{{1,4}}?{_NUMBER}", re.IGNORECASE)
 _BARE_WEIGHT = re.compile(r"(?:\(|[—–:-] )(?:(\d+(?:\.\d+)?) ?(%)|(0\.\d+)())(?: weight)?(?:[),]|\W*$)")
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,}).*?^[ \t]*\1", re.MULTILINE | re.DOTALL)
-_TABLE = re.compile(r"(?:^[ \t]*\|.*\n?){3,}", re.MULTILINE)
-_ITEM = re.compile(r"^([ \t]*)(\d+[.)]|[-*]) +\*\*(.+?)\*\*( *\([^)\n]*\))?(.*(?:\n+\1[ \t]+.*)*)", re.MULTILINE)
+_TABLE = re.compile(r"^.*\|.*\n[ \t]*[-:|][-:| \t]*\n(?:.*\|.*\n?)+", re.MULTILINE)
+_ITEM = re.compile(
+    r"^([ \t]*)(\d+[.)]|[-*]) +\*\*(.+?)\*\*"
+    r"( *\([^)\n]*\)|:? *[—–:-]? (?:weight:? )?(?:\d+ ?%|0\.\d+)(?=[.,:;]\B| [—–-]|$))?"
+    r"(.*(?:\n+\1[ \t]+.*)*)",
+    re.MULTILINE,
+)
 _YAML = re.compile(r"^([ \t]*)dimensions:.*\n((?:(?:\1[ \t].*|\1- .*|[ \t]*)\n)+)", re.MULTILINE)
 _YAML_KEY = re.compile(r"^([ \t]*)(?:-[ {]+name: *([\w -]+)|([\w-]+):)", re.MULTILINE)
 
@@ -81,7 +86,9 @@ def _items(text: str, heading: int) -> Iterator[list[Dimension]]:
     """Items may stand inside a step of a longer list, so the search goes on within each."""
     found, place, lists = [], 0, 0
     while item := _ITEM.search(text, place):
-        if dimension := _titled(item[3] + (item[4] or ""), _line(text, item.start(), heading), item[5]):
+        if dimension := _titled(
+            item[3] + re.sub(r"^[ :—–-]+(?=\d)", " - ", item[4] or ""), _line(text, item.start(), heading), item[5]
+        ):
             lists += item[2][:-1] == "1"
             found.append(((lists, item[1]), dimension))
         place = item.end() if dimension else item.end(3)

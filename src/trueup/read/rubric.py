@@ -13,13 +13,12 @@ from trueup.domain.errors import InputError, suggestion
 from trueup.domain.rubric import Rubric
 from trueup.read.dimension_blocks import dimension_blocks
 from trueup.read.documents import load_json, load_yaml
+from trueup.read.front_matter import FRONT_MATTER, split_front_matter
 from trueup.read.text import file_type, read_text
 
 RubricSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Rubric
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _SKILL_RUBRIC = re.compile(r"^#+ *LLM-as-(a-)?Judge Rubric", re.IGNORECASE | re.MULTILINE)
-_STARTS_WITH_KEY = re.compile(r"(\s*#.*\n)*\s*[\w-]+:")
 
 
 def read_rubric(source: RubricSource) -> Rubric:
@@ -69,7 +68,7 @@ def rubric_text(rubric: Rubric, path: Path) -> str:
     body = settings.pop("text", "") + ("" if rubric.raw or not rubric.text else "\n")
     if settings:
         return f"---\n{dumped()}---\n{body}"
-    return f"---\n---\n{body}" if _FRONT_MATTER.match(body) else body
+    return f"---\n---\n{body}" if FRONT_MATTER.match(body) else body
 
 
 def _skill_criteria(text: str) -> list[Criterion]:
@@ -111,18 +110,13 @@ def _with_code(rubric: Rubric, folder: Path) -> Rubric:
 
 
 def _from_markdown(text: str, source: str) -> dict[str, Any]:
-    block = _FRONT_MATTER.match(text)
-    # Prose between two horizontal rules is not front matter.
-    if not block or (block[1] and not _STARTS_WITH_KEY.match(block[1])):
-        return {"text": text.strip()}
-    first_line = text.count("\n", 0, max(block.start(1), 0)) + 1
-    given = _lowered(load_yaml(block[1] or "", source, first_line) or {}, source)
+    front, body = split_front_matter(text, source)
+    given = _lowered(front, source)
     # Other tools keep their own keys in front matter, so only a near miss of ours is a fault.
     for key in given.keys() - Rubric.model_fields.keys():
         if hint := suggestion(key, Rubric.model_fields, cutoff=0.85):
             raise InputError(f"{source}: there is no setting {key!r}.{hint}")
     settings = {key: value for key, value in given.items() if key in Rubric.model_fields}
-    body = text[block.end() :]
     if str(settings.get("raw")).casefold() in ("true", "yes", "on", "1"):
         return {"text": body} | settings  # Sent exactly as written.
     return {"text": body.strip()} | settings

@@ -4,14 +4,12 @@ import re
 from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from trueup.domain.errors import InputError
 from trueup.domain.scenarios import Skill
-from trueup.read.documents import load_yaml
+from trueup.read.front_matter import split_front_matter
 from trueup.read.text import read_text
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\s*(?:#.*\n\s*)*[\w-]+:(?s:.*?)\n)---[ \t]*(?:\n|\Z)")
 _MENTION = re.compile(r"\]\(<?([^)>#]+)|([\w./-]+\.\w+)")
 _NAME = re.compile(r"[^\W_]+(-[^\W_]+)*")
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1024
@@ -24,8 +22,8 @@ def skill_path(target: str | PathLike[str]) -> Path:
 
 def parse_skill(text: str, path: Path, withheld: Collection[Path] = ()) -> tuple[Skill, list[str]]:
     """The skill, and remarks that need not stop a run. No file among `withheld` counts as a reference."""
-    settings, body = _split(text, path)
-    if not body:
+    settings, body = split_front_matter(text, str(path))
+    if not (body := body.strip()):
         raise InputError(f"{path}: holds no instructions")
     paragraphs = (re.sub(r"(?m)^#.*", "", part).strip() for part in body.split("\n\n"))
     description = str(settings.get("description") or "").strip()
@@ -33,16 +31,6 @@ def parse_skill(text: str, path: Path, withheld: Collection[Path] = ()) -> tuple
     if path.name == "SKILL.md":
         remarks += _off_specification(str(settings.get("name") or ""), description, path)
     return Skill(text, description or next(filter(None, paragraphs), body), body, references), remarks
-
-
-def _split(text: str, path: Path) -> tuple[dict[str, Any], str]:
-    block = _FRONT_MATTER.match(text)
-    if not block:
-        return {}, text.strip()
-    # Agents take the rest of a line as its value, so descriptions often hold a colon that YAML would refuse.
-    lenient = re.sub(r"(?m)^(description|argument-hint):[ \t]+(?=[^\s\"'|>])", r"\1: >-\n ", block[1])
-    settings = load_yaml(lenient, str(path), text.count("\n", 0, block.start(1)) + 1)
-    return settings if isinstance(settings, dict) else {}, text[block.end() :].strip()
 
 
 def _references(path: Path, body: str, withheld: Collection[Path]) -> tuple[dict[str, str], list[str]]:

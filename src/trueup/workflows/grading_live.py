@@ -1,5 +1,6 @@
 """Asks for the judgments that grade a rubric, and for no more than its checks need."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -96,6 +97,7 @@ def examine(
         its.ask(run)
         if not result.checks:
             result.causes = causes_in(its.judgments)
+        result.notes += _reply_hint(its.arm, its.judgments)
         result.models = models_in({*result.models, *its.judgments["model"].drop_nulls()})
     graded = [Graded(result, its.evidence) for its, result in examined]
     judges = (its.arm.judge for its, _ in examined)
@@ -105,6 +107,14 @@ def examine(
     for its, _ in examined:
         its.shuffle(run)
     conclude_grading(project, run, graded, corpus)
+
+
+def _reply_hint(arm: Arm, judgments: pl.DataFrame) -> list[str]:
+    """A model is told the form of its reply, but the author of a program is not."""
+    if arm.judge.style != "case" or not (arm.rubric and arm.rubric.asked) or "unreadable" not in judgments["cause"]:
+        return []
+    example = {its.name: its.scale[1] if its.scale else "pass" for its in arm.rubric.asked}
+    return [f"This rubric needs an answer to each criterion, as in {json.dumps(example, ensure_ascii=False)}."]
 
 
 def merged(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
