@@ -164,3 +164,14 @@ def test_exports_read_back_the_same_and_hold_no_formula(ending):
     if ending == ".csv":
         lines = Path("out.csv").read_text().splitlines()
         assert [line for line in lines if line.strip('"').lstrip()[0] in "=+-@"] == ["-2"]
+
+
+@pytest.mark.parametrize("late", ['"label": "pass"', '"label" : "pass"'])
+def test_a_key_that_first_appears_late_in_a_long_file_is_read(late):
+    lines = [f'{{"id": {n}, "output": "x"}}\n' for n in range(3000)] + [f'{{"id": "last", "output": "x", {late}}}\n']
+    assert corpus(saved("a.jsonl", "".join(lines))).frame["label"][-1] == "pass"
+
+
+def test_a_bad_byte_deep_in_a_file_is_placed_by_its_line():
+    with pytest.raises(InputError, match="line 30002: not UTF-8"):
+        corpus(saved("a.csv", ("output\n" + "é ok\n" * 30_000).encode() + b"caf\xe9\nmore\n"))

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from trueup.checks.truth import NONE, Truth
-from trueup.domain.corpus import Corpus
+from trueup.domain.corpus import Corpus, partitions
 from trueup.domain.family import families_in, family_of
 from trueup.domain.scale import Scale
 from trueup.stats.design import Codes, Design, Floats, Mask
@@ -109,7 +109,9 @@ def line_up(
     truths = {stage: Truth.of(part, scale, verdicts) for stage, part in corpus.by_stage().items()}
     places = pl.DataFrame([corpus.column("id"), corpus.column("stage")])
     places = places.with_columns(case=pl.int_range(pl.len()).over("stage"))
-    parts = whole.join(places, on="id", maintain_order="left").partition_by("stage", "judge", "variant", as_dict=True)
+    in_step = whole["id"].equals(places["id"])
+    placed = whole.hstack(places.drop("id")) if in_step else whole.join(places, on="id", maintain_order="left")
+    parts = partitions(placed, "stage", "judge", "variant")
     lined = {Subject(*key): Outcomes(truths[key[0]], rows, family(key[1])) for key, rows in parts.items()}
     for outcomes in lined.values():
         outcomes.meet(lined.values())

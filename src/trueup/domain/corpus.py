@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import polars as pl
 
@@ -55,7 +56,14 @@ class Corpus:
     def by_stage(self) -> dict[str | None, "Corpus"]:
         if "stage" not in self.frame.columns:
             return {None: self}
-        return {key[0]: Corpus(part) for key, part in self.frame.partition_by("stage", as_dict=True).items()}
+        return {key[0]: Corpus(part) for key, part in partitions(self.frame, "stage").items()}
+
+
+def partitions(frame: pl.DataFrame, *keys: str) -> dict[tuple[Any, ...], pl.DataFrame]:
+    """The rows of each key, in order of appearance. Where all have one key, nothing is copied."""
+    if frame.height and all(frame[key].eq_missing(frame[key][0]).all() for key in keys):
+        return {frame.select(keys).row(0): frame}
+    return frame.partition_by(keys, as_dict=True)
 
 
 def _last_reply(messages: str | None) -> str | None:

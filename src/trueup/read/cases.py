@@ -81,9 +81,12 @@ def require_work(cases: Table, rubric: Rubric | None, scale: Scale) -> None:
 
 
 def require_unique(table: Table, key: list[str], advice: str = "") -> None:
-    if table.frame.select(key).n_unique() == table.frame.height:
+    # Rows whose hashes all differ are all different, and numbers are much the quicker to count.
+    if table.frame.select(key).hash_rows().n_unique() == table.frame.height:
         return
-    again = table.frame.filter(~pl.struct(key).is_first_distinct()).row(0, named=True)
+    if (repeats := table.frame.filter(~pl.struct(key).is_first_distinct())).is_empty():
+        return
+    again = repeats.row(0, named=True)
     first = table.frame.filter(*(pl.col(name).eq_missing(again[name]) for name in key))[ROW][0]
     raise table.fault(again[ROW], f"the id {shown(again['id'])} repeats {table.row_word} {first}{advice}")
 

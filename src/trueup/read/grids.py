@@ -13,11 +13,11 @@ from trueup.domain.errors import InputError
 from trueup.domain.scale import number
 from trueup.domain.table_options import column_name
 from trueup.read.cells import ROW, text_series
-from trueup.read.text import read_bytes, read_text
+from trueup.read.text import read_bytes, read_utf8
 
 _SEPARATORS = ",;\t|"
 _ROWS_SEARCHED = 30
-_HEAD_CHARACTERS = 65_536
+_HEAD_BYTES = 65_536
 _FOOTER = re.compile(r"```|(grand )?totals?:?", re.IGNORECASE)
 
 # A spreadsheet runs a cell that starts so, unless an apostrophe leads. Plain numbers are harmless.
@@ -39,8 +39,9 @@ def read_delimited(path: Path, known: Collection[str]) -> pl.DataFrame:
 
 
 def _read_delimited(path: Path, known: Collection[str]) -> pl.DataFrame:
-    text = read_text(path)
-    heads = {mark: list(islice(_rows(text[:_HEAD_CHARACTERS], mark), _ROWS_SEARCHED)) for mark in _SEPARATORS}
+    data = read_utf8(path)
+    head = data[:_HEAD_BYTES].decode(errors="ignore")
+    heads = {mark: list(islice(_rows(head, mark), _ROWS_SEARCHED)) for mark in _SEPARATORS}
     fits = {mark: _header(rows, known) for mark, rows in heads.items()}
     mark = max(fits, key=lambda mark: fits[mark][0])
     if not heads[mark]:
@@ -48,13 +49,13 @@ def _read_delimited(path: Path, known: Collection[str]) -> pl.DataFrame:
     above = fits[mark][1]
     header = heads[mark][above]
     # Polars is many times faster, but takes quotes only as programs write them and cannot name a bad row.
-    if not above and f'{mark} "' not in text:
+    if not above and f'{mark} "'.encode() not in data:
         try:
-            grid = pl.read_csv(text.encode(), separator=mark, has_header=False, infer_schema=False)
+            grid = pl.read_csv(data, separator=mark, has_header=False, infer_schema=False)
             return _named(grid.slice(1), header, 2, str(path))
         except pl.exceptions.PolarsError:
             pass
-    return _named(_read_by_row(text, mark, above + 1, len(header), path), header, above + 2, str(path))
+    return _named(_read_by_row(data.decode(), mark, above + 1, len(header), path), header, above + 2, str(path))
 
 
 def read_workbook(path: Path, known: Collection[str]) -> pl.DataFrame:

@@ -1,7 +1,6 @@
 """JSON, JSON Lines and YAML: lists of named records."""
 
 import io
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,28 +10,32 @@ from trueup.domain.errors import InputError
 from trueup.read.cells import ROW, from_records, merged_spellings
 from trueup.read.documents import load_json
 
-_LINE = re.compile(r".*\n|.+")
+_LINES_SAMPLED = 1000
 
 
-def from_json_lines(text: str, source: str) -> pl.DataFrame:
-    data = text.encode()
+def from_json_lines(data: bytes, source: str) -> pl.DataFrame:
     place = f"{source}, line"
     try:
-        names = pl.scan_ndjson(io.BytesIO(data), infer_schema_length=None).collect_schema()
-        frame = pl.read_ndjson(data, schema=dict.fromkeys(names, pl.String))
+        frame = _as_text(data, _names(data, _LINES_SAMPLED))
+        # Looking for keys in every line takes twice as long as reading, so it is done only if some may be unread.
+        cells = sum(column.count() for column in frame)
+        if frame.height > _LINES_SAMPLED and (cells != data.count(b'":') or b'" :' in data):
+            names = _names(data, None)
+            frame = frame if names == frame.columns else _as_text(data, names)
         # Polars reads half an emoji as NUL, and cannot say which line was bad or blank.
-        if frame.height == data.count(b"\n") + (not data.endswith(b"\n")) and not _half_emoji(data, frame):
+        every_line = frame.height == data.count(b"\n") + (not data.endswith(b"\n"))
+        if every_line and not any(column.str.contains("\0", literal=True).any() for column in frame):
             return merged_spellings(frame.with_row_index(ROW, 1), place)
     except pl.exceptions.PolarsError:
         pass
-    return from_records(json_lines(text, source), place)
+    return from_records(json_lines(data, source), place)
 
 
-def json_lines(text: str, source: str) -> Iterator[tuple[int, Any]]:
+def json_lines(data: bytes, source: str) -> Iterator[tuple[int, Any]]:
     """Each record with its line, parsed only when it is asked for."""
-    for row, line in enumerate(_LINE.finditer(text), 1):
-        if line[0].strip():
-            yield row, load_json(line[0].removesuffix("\n"), source, row)
+    for row, line in enumerate(io.BytesIO(data), 1):
+        if (text := line.decode().removesuffix("\n")).strip():
+            yield row, load_json(text, source, row)
 
 
 def from_document(document: Any, source: str) -> pl.DataFrame:
@@ -47,5 +50,9 @@ def from_document(document: Any, source: str) -> pl.DataFrame:
     return from_records(records, f"{source}, record")
 
 
-def _half_emoji(data: bytes, frame: pl.DataFrame) -> bool:
-    return b"\\u" in data and any(column.str.contains("\0", literal=True).any() for column in frame)
+def _names(data: bytes, lines: int | None) -> list[str]:
+    return pl.scan_ndjson(io.BytesIO(data), infer_schema_length=lines).collect_schema().names()
+
+
+def _as_text(data: bytes, names: list[str]) -> pl.DataFrame:
+    return pl.read_ndjson(data, schema=dict.fromkeys(names, pl.String))

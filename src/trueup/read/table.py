@@ -19,7 +19,7 @@ from trueup.read.documents import load_json, load_yaml
 from trueup.read.grids import read_delimited, read_workbook
 from trueup.read.nested import with_nested
 from trueup.read.records import from_document, from_json_lines, json_lines
-from trueup.read.text import file_type, read_bytes, read_text
+from trueup.read.text import file_type, read_bytes, read_text, read_utf8
 from trueup.read.tools import read_export, tool_of
 from trueup.read.tools.identity import identified
 
@@ -134,8 +134,8 @@ def _from_file(path: Path, options: TableOptions) -> Table:
         case ".xlsx" | ".xlsm" | ".xls" | ".ods":
             return Table(read_workbook(path, known), source)
         case ".jsonl" | ".ndjson":
-            text = read_text(path)
-            return _exported_lines(text, source, options) or Table(from_json_lines(text, source), source, "line")
+            data = read_utf8(path)
+            return _exported_lines(data, source, options) or Table(from_json_lines(data, source), source, "line")
         case ".json":
             document = load_json(read_text(path) or "[]", source)
             return _exported(document, source, options) or Table(from_document(document, source), source, "record")
@@ -155,7 +155,9 @@ def _from_file(path: Path, options: TableOptions) -> Table:
     # DeepEval's runs and downloaded batches may have no ending.
     if read_bytes(path).lstrip().startswith(b"{"):
         text = read_text(path)
-        document = [record for _, record in json_lines(text, source)] if "}\n{" in text else load_json(text, source)
+        document = (
+            [record for _, record in json_lines(text.encode(), source)] if "}\n{" in text else load_json(text, source)
+        )
         if export := _exported(document, source, options):
             return export
     raise InputError(f"{path}: a table's name must end in .csv, .tsv, .json, .jsonl, .yaml, .parquet or .xlsx")
@@ -169,11 +171,11 @@ def _exported(document: Any, source: str, options: TableOptions) -> Table | None
     return Table(frame, source, export.row_word, export.tool, export.numbered, tuple(export.notes))
 
 
-def _exported_lines(text: str, source: str, options: TableOptions) -> Table | None:
+def _exported_lines(data: bytes, source: str, options: TableOptions) -> Table | None:
     """An ordinary table costs only its first line."""
-    if not tool_of([record for _, record in islice(json_lines(text, source), 1)]):
+    if not tool_of([record for _, record in islice(json_lines(data, source), 1)]):
         return None
-    return _exported([record for _, record in json_lines(text, source)], source, options)
+    return _exported([record for _, record in json_lines(data, source)], source, options)
 
 
 def _from_memory(source: Any, noun: str) -> pl.DataFrame:

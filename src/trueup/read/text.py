@@ -1,11 +1,14 @@
 """A user's file as text."""
 
 import gzip
+import io
 import json
 import zlib
 from pathlib import Path
 
 from trueup.domain.errors import InputError
+
+_CHARACTERS_AT_ONCE = 2**16
 
 
 def file_type(path: Path) -> str:
@@ -22,13 +25,19 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The encodings that a file can announce are read. Guessing at another could change its words."""
+    return read_utf8(path).decode()
+
+
+def read_utf8(path: Path) -> bytes:
+    """With plain line ends. Only encodings that a file can announce are read: a guess could change its words."""
     data = read_bytes(path)
+    text, recoded = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)), io.BytesIO()
     try:
-        text = data.decode(json.detect_encoding(data))
+        while piece := text.read(_CHARACTERS_AT_ONCE):  # A large file as one string can take four times its size.
+            recoded.write(piece.encode())
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = data.count(b"\n", 0, text.buffer.tell() - len(error.object) + error.start) + 1
         raise InputError(
             f'{path}, line {line}: not UTF-8 text. Save the file as UTF-8 (in Excel, "CSV UTF-8").'
         ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return recoded.getvalue()

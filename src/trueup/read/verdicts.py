@@ -46,7 +46,8 @@ def keyed(verdicts: Table) -> Table:
 def read_recorded(verdicts: Table, ids: pl.Series, scale: Scale, threshold: float | None = None) -> Recorded:
     """`threshold` turns scores into pass and fail, for a table without verdicts."""
     table = keyed(verdicts)
-    matched = table.frame["id"].is_in(ids.implode())
+    given = table.frame["id"]
+    matched = given.is_not_null() if given.equals(ids) else given.is_in(ids.implode())
     if not matched.all():
         table = keyed(verdicts.using(verdicts.frame.with_columns(_respelled(table.frame["id"], ids))))
         matched = table.frame["id"].is_in(ids.implode())
