@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LEDGER_TESTS := tests/ledger tests/runner tests/gate tests/workspace tests/labelling tests/web tests/calibrate/test_live.py
 
-.PHONY: demo test test-postgres lint install
+.PHONY: demo test test-postgres lint bench install
 
 demo: .venv/product
 	$(BIN)/trueup demo
@@ -16,9 +16,12 @@ test-postgres: .venv/tools
 
 lint: .venv/tools
 	$(BIN)/ruff check .
-	$(BIN)/ruff format --check src tests
+	$(BIN)/ruff format --check src tests benchmarks action
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/tools
+	$(BIN)/python benchmarks/speed/beside_peers.py
 
 install: .venv/tools
 
@@ -27,8 +30,10 @@ $(BIN)/python:
 
 .venv/product: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 .venv/tools: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -q src
 	touch $@ .venv/product

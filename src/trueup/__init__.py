@@ -32,6 +32,12 @@ if TYPE_CHECKING:
     from trueup.workflows.history import history as history
     from trueup.workflows.improve import improve as improve
     from trueup.workflows.init import init as init
+    from trueup.workflows.labelling.desk import give_label as give_label
+    from trueup.workflows.labelling.desk import next_to_label as next_to_label
+    from trueup.workflows.labelling.desk import undo_label as undo_label
+    from trueup.workflows.labelling.opening import label as label
+    from trueup.workflows.labelling.opening import resume_labelling as resume_labelling
+    from trueup.workflows.labelling.progress import label_progress as label_progress
     from trueup.workflows.lint import lint as lint
     from trueup.workflows.members import add_member as add_member
     from trueup.workflows.members import approve_bars as approve_bars
@@ -81,20 +87,25 @@ _HOMES = {
     "estimate": "workflows.calibrate",
     "format_report": "render",
     "gate": "workflows.gate",
+    "give_label": "workflows.labelling.desk",
     "history": "workflows.history",
     "import_attempts": "workflows.attempts",
     "improve": "workflows.improve",
     "init": "workflows.init",
     "judge": "workflows.grade",
+    "label": "workflows.labelling.opening",
+    "label_progress": "workflows.labelling.progress",
     "lint": "workflows.lint",
     "list_members": "workflows.members",
     "list_runs": "workflows.past_runs",
+    "next_to_label": "workflows.labelling.desk",
     "pass_rate": "workflows.pass_rate",
     "probe": "workflows.probe",
     "record_anchors": "workflows.anchor",
     "record_attempt": "workflows.attempts",
     "repeat": "workflows.scoring",
     "report": "workflows.past_runs",
+    "resume_labelling": "workflows.labelling.opening",
     "revoke_member": "workflows.members",
     "rotate_token": "workflows.members",
     "score": "workflows.score",
@@ -106,6 +117,7 @@ _HOMES = {
     "skill_init": "workflows.skill_init",
     "spend": "workflows.spend",
     "status": "workflows.status",
+    "undo_label": "workflows.labelling.desk",
     "verify_anchors": "workflows.anchor",
     "verify_certificate": "workflows.certificate",
     "watch": "workflows.watch",

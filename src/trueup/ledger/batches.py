@@ -12,7 +12,6 @@ from sqlalchemy import Connection, func, select
 from trueup.domain.exchange import total_usd
 from trueup.ledger import replies, spending
 from trueup.ledger.database import Ledger, now
-from trueup.ledger.schema import judging
 from trueup.ledger.schema.workspace import batches
 
 _LONGEST_BATCH = timedelta(hours=24)
@@ -73,8 +72,7 @@ def end(ledger: Ledger, tag: str, rows: Sequence[dict[str, Any]] = (), unaccount
         if not connection.execute(closing, {"ended": now(), "calls": "{}"}).rowcount:
             return False
         if rows:
-            connection.execute(judging.replies.insert(), rows)
-            replies._add_up(connection, list(rows))
+            replies.add(connection, list(rows))
         spending.release(connection, [tag])
         if unaccounted_usd:
             spending.hold_for(connection, rows[0]["run"], tag, unaccounted_usd, now(), timedelta())

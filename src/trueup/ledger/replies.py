@@ -57,8 +57,12 @@ def row(key: str, run: str, judge: str, stage: str | None, reply: Reply) -> dict
 
 def save(ledger: Ledger, rows: list[dict[str, Any]]) -> None:
     with ledger.writing() as connection:
-        connection.execute(replies.insert(), rows)
-        _add_up(connection, rows)
+        add(connection, rows)
+
+
+def add(connection: Connection, rows: list[dict[str, Any]]) -> None:
+    connection.execute(replies.insert(), rows)
+    _add_up(connection, rows)
 
 
 def _add_up(connection: Connection, rows: list[dict[str, Any]]) -> None:

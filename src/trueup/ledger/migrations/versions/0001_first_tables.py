@@ -49,6 +49,20 @@ def upgrade() -> None:
     op.create_index("attempts_by_content", "attempts", ["content"])
     op.create_index("attempts_by_stage", "attempts", ["stage", "time"])
     op.create_table(
+        "batches",
+        sa.Column("tag", Text, nullable=False),
+        sa.Column("backend", Text, nullable=False),
+        sa.Column("judge", Text, nullable=False),
+        sa.Column("run", Text, nullable=False),
+        sa.Column("begun", sa.Float(), nullable=False),
+        sa.Column("beat", sa.Float(), nullable=False),
+        sa.Column("provider_id", Text),
+        sa.Column("ended", Text),
+        sa.Column("calls", Text, nullable=False),
+        sa.PrimaryKeyConstraint("tag"),
+    )
+    op.create_index("batches_by_backend", "batches", ["backend"])
+    op.create_table(
         "blobs",
         sa.Column("id", Text, nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
