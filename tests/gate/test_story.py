@@ -67,6 +67,17 @@ def test_a_team_with_no_settings_can_arm_a_judge(team, cli):
     assert cli("repeat").code == 0
 
 
+@pytest.mark.parametrize(("different", "lack"), [(4, "only 4 of its cases differ"), (30, None)])
+def test_copies_of_the_same_work_are_not_more_evidence(team, different, lack):
+    rows = [row | {"id": f"{row['id']}-{copy}"} for row in team.rows(different) for copy in range(120 // different)]
+    report = team.measure(rows)
+    assert report.pairs[0].armed == (lack is None)
+    if lack:
+        assert lack in report.pairs[0].lacks[0] and report.exit_code == 3
+    else:  # No false fail in 15 cases bounds the rate at 18%. In 60, it would be 5%.
+        assert report.results[0].checks["false_fail"].high == pytest.approx(0.18, abs=0.02)
+
+
 def test_an_armed_gate_lets_warn_through(team):
     Path("review.md").write_text("---\nclasses: [pass, warn, fail]\n---\nPass work that is correct.\n")
     Path("judge.py").write_text("def grade(case):\n    return 'fail' if 'BAD' in case['output'] else 'warn'\n")

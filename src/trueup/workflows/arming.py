@@ -103,6 +103,9 @@ def _obstacles(evidence: Evidence, contender: Contender, result: Result) -> list
     )
     if not contender.entry.on_trial:
         return ["only the first judge of a run can be armed: score this one alone"]
+    fewest = project.settings.bars["decided_rows"].target
+    if contender.distinct < fewest <= len(contender.arm.corpus):
+        found.append(f"only {contender.distinct} of its cases differ, and it takes {fewest:g}: capture other cases")
     if mixed(result.models):
         found.append(f"more than one model answered ({', '.join(result.models)}): score again with --fresh")
     try:

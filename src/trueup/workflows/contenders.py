@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from trueup.domain.arming import Entry
+from trueup.domain.case import SHOWN
 from trueup.domain.corpus import Corpus
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.role import role_of
@@ -27,6 +28,8 @@ class Contender:
     bound: Bound
     arm: Arm
     notes: list[str]
+    distinct: int
+    """How many of its cases are left when copies of one piece of work count once."""
 
 
 def chosen_contenders(
@@ -90,7 +93,21 @@ def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus) -> C
         if rows.any():
             notes.append(f"Left out {rows.sum():,} cases that {why}.")
             kept &= ~rows
-    return Contender(entry, bound, Arm(stage, Corpus(cases.frame.filter(kept)), judge, rubric, bound.scale), notes)
+    cases, distinct = _with_copies_grouped(Corpus(cases.frame.filter(kept)), bound)
+    if distinct < len(cases):
+        notes.append(f"{len(cases) - distinct:,} cases are copies of others, and are not independent evidence.")
+    return Contender(entry, bound, Arm(stage, cases, judge, rubric, bound.scale), notes, distinct)
+
+
+def _with_copies_grouped(cases: Corpus, bound: Bound) -> tuple[Corpus, int]:
+    """Also gives the number of different cases. Work that was resubmitted, or exported twice, has several ids."""
+    seen = {"id"} if bound.judge.case_ids else {*SHOWN, *(bound.rubric.named_columns if bound.rubric else ())}
+    shown = cases.frame.select(name for name in cases.frame.columns if name in seen)
+    if (distinct := shown.n_unique() if len(cases) else 0) == len(cases):
+        return cases, distinct
+    first_copy = pl.format("copies of {}", pl.col("id").first().over(shown.columns))
+    group = pl.coalesce(cases.column("group"), first_copy)
+    return Corpus(cases.frame.with_columns(group=group)), distinct
 
 
 def _outdated(project: Project, entry: Entry, cases: Corpus) -> pl.Series:
