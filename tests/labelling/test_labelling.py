@@ -24,21 +24,21 @@ def exported(name="cases.labelled.csv"):
 
 def test_from_no_labels_to_a_judge_armed_on_the_hold_out(cli, answer):
     start_project()
-    cases = labelled(160)
+    cases = labelled(130)
     write("chats.jsonl", [case | {"label": None} for case in cases])
     first = cli("label", "chats.jsonl", "--export", "--json")
-    assert (first.code, first.json["spend"]["calls"], first.json["out"]) == (3, 320, None)
+    assert (first.code, first.json["spend"]["calls"], first.json["out"]) == (3, 260, None)
 
-    answer({case["id"]: case["label"] for case in cases}, 130)
+    answer({case["id"]: case["label"] for case in cases}, 110)
     done = cli("label", "chats.jsonl", "--export", "--json")
-    assert (done.code, done.json["spend"]["calls"], done.json["labelled"]) == (0, 0, 130)
+    assert (done.code, done.json["spend"]["calls"], done.json["labelled"]) == (0, 0, 110)
     trail = done.json["trail"]
     assert trail[-1]["high"] - trail[-1]["low"] < (trail[0]["high"] - trail[0]["low"]) / 2
     assert cli(*done.json["calibrate"].split()[1:]).code == 0
-    assert len(calls()) == 320
+    assert len(calls()) == 260
 
     held = trueup.capture("held", cases="chats.labelled.csv", where={"role": "holdout"})
-    assert 50 <= held.cases == done.json["held_out"] <= 80
+    assert 45 <= held.cases == done.json["held_out"] <= 65
     trueup.score_corpus()
     assert trueup.repeat().results[0].figures["alpha"] == 0.01
     assert [pair.armed for pair in trueup.status().pairs] == [True]

@@ -101,8 +101,8 @@ def _said(answers: list[Answer], human_labels: str | None, issues: str | None) -
     if not human_labels or any(answer.number for answer in answers):
         human_labels = json.dumps([answer.label for answer in answers], ensure_ascii=False)
     if marked := [issue for answer in answers for issue in answer.issues]:
-        every = dict.fromkeys([*known_issues(issues, "known_issues"), *marked])
-        issues = json.dumps([issue.model_dump(exclude_defaults=True) for issue in every], ensure_ascii=False)
+        every = (*known_issues(issues, "known_issues"), *marked)
+        issues = f"[{', '.join(dict.fromkeys(issue.model_dump_json(exclude_defaults=True) for issue in every))}]"
     notes = "\n".join(answer.note for answer in answers if answer.note)
     return ", ".join(answer.member for answer in answers), human_labels, notes or None, issues
 
