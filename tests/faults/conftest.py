@@ -3,7 +3,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from sqlalchemy import Engine, event
 from support import faulty
 
 from trueup.ledger import claims
@@ -16,7 +15,6 @@ class Undisturbed:
     code: int
     findings: dict
     calls: int
-    statements: int
 
     def check(self, ran):
         assert (ran.code, _findings(ran)) == (self.code, self.findings)
@@ -45,18 +43,11 @@ def ready_for(cli, monkeypatch, tmp_path_factory):
             Path("calls.log").unlink()
 
     def ready(name):
-        statements = []
-
-        def count(*_):
-            statements.append(1)
-
         with contextlib.chdir(tmp_path_factory.mktemp("twin")), monkeypatch.context() as twin:
             twin.delenv("TRUEUP_DB", raising=False)
             set_up(name)
-            event.listen(Engine, "after_cursor_execute", count)
             ran = cli(*faulty.COMMANDS[name], "--json")
-            event.remove(Engine, "after_cursor_execute", count)
-            undisturbed = Undisturbed(ran.code, _findings(ran), faulty.calls(), len(statements))
+            undisturbed = Undisturbed(ran.code, _findings(ran), faulty.calls())
         set_up(name)
         return undisturbed
 

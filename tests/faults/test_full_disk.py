@@ -27,7 +27,7 @@ def test_a_run_stops_paying_says_why_and_resumes(cli, ready_for, name):
     assert sql("PRAGMA integrity_check") == [("ok",)]
     paid, kept = faulty.calls(), sql("SELECT count(*) FROM replies")[0][0] - before
     assert 0 < kept < undisturbed.calls
-    assert paid - kept <= 2 * faulty.IN_FLIGHT
+    assert paid - kept <= faulty.IN_FLIGHT
 
     undisturbed.check(cli(*faulty.COMMANDS[name], "--json"))
     assert faulty.calls() - paid == undisturbed.calls - kept

@@ -16,13 +16,14 @@ def saved():
 def test_a_rerun_asks_only_for_what_was_not_saved(cli, ready_for, name):
     undisturbed = ready_for(name)
     before = saved()
-    # Replies are saved in batches of any size, so another run may make fewer statements.
-    moment = int(random.Random(name).uniform(0.2, 0.7) * undisturbed.statements)
-    child = faulty.start(faulty.COMMANDS[name], die_at=moment)
+    luck = random.Random(name)
+    child = faulty.start(
+        faulty.COMMANDS[name], after_calls=luck.randint(5, undisturbed.calls), die_at=luck.randint(1, 4)
+    )
     child.communicate(timeout=120)
     assert child.returncode == -signal.SIGKILL
     paid, kept = faulty.calls(), saved() - before
-    assert paid - kept <= faulty.IN_FLIGHT
+    assert kept > 0 and paid - kept <= faulty.IN_FLIGHT
     assert not any(pair["armed"] for pair in cli("status", "--json").json["pairs"])
 
     ran = cli(*faulty.COMMANDS[name], "--json")

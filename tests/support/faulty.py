@@ -39,14 +39,14 @@ def calls():
     return len(Path("calls.log").read_text().splitlines()) if Path("calls.log").exists() else 0
 
 
-def start(arguments, *, die_at=0, most_bytes=0, stdout=subprocess.PIPE):
-    """It dies at its statement number `die_at` to the ledger, and no file of its may grow past `most_bytes`."""
-    command = [sys.executable, "-m", __name__, str(die_at), str(most_bytes), *arguments]
+def start(arguments, *, after_calls=0, die_at=0, most_bytes=0, stdout=subprocess.PIPE):
+    """It dies `die_at` ledger statements after its call number `after_calls`. No file may grow past `most_bytes`."""
+    command = [sys.executable, "-m", __name__, str(after_calls), str(die_at), str(most_bytes), *arguments]
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])}
     return subprocess.Popen(command, stdout=stdout, stderr=subprocess.PIPE, text=True, env=environment)
 
 
-def _main(die_at, most_bytes):
+def _main(after_calls, die_at, most_bytes):
     import itertools
     import resource
     import runpy
@@ -58,7 +58,7 @@ def _main(die_at, most_bytes):
 
     @event.listens_for(Engine, "after_cursor_execute")
     def count(*_):
-        if next(statements) == die_at:
+        if die_at and calls() >= after_calls and next(statements) == die_at:
             os.kill(os.getpid(), signal.SIGKILL)
 
     if most_bytes:
@@ -68,4 +68,4 @@ def _main(die_at, most_bytes):
 
 
 if __name__ == "__main__":
-    _main(int(sys.argv.pop(1)), int(sys.argv.pop(1)))
+    _main(*[int(sys.argv.pop(1)) for _ in range(3)])
