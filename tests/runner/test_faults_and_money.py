@@ -192,3 +192,16 @@ def test_after_a_kill_the_same_command_repeats_only_the_calls_in_flight(serve, e
     assert report["results"][0]["checks"]["kappa"]["n"] == 300
     assert report["spend"]["reused"] >= 142
     assert len(server.requests) <= 300 + 8
+
+
+@pytest.mark.parametrize("judge", ["openai:gpt-4o", "anthropic:claude-haiku-4-5"])
+def test_later_calls_carry_what_the_sdks_own_did_and_meet_faults_alike(serve, monkeypatch, judge):
+    faults = {10: Fault(drop=True), 12: Fault(429), 14: Fault(200, "<html>"), 40: Fault(401)}
+    server = serve(lambda number, body: faults.get(number) or right(number, body))
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.anthropic_url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test-never-stored")
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-1")
+    report = calibrate(judge=judge, concurrency=1)
+    assert (report.spend.calls, report.results[0].no_verdict, "Check the key" in report.stopped) == (36, 0, True)
+    first, last = ((sent.path, sent.headers | {"content-length": 0}) for sent in server.requests[::39])
+    assert first == last

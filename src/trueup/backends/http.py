@@ -12,6 +12,7 @@ from typing import Any, ClassVar, TypeVar
 from trueup.backends.base import Backend, FatalError, TransientError
 from trueup.backends.endpoint import Endpoint, Provider
 from trueup.backends.http_faults import Fault, decoded, read_fault, settle
+from trueup.backends.http_repeater import Repeater
 from trueup.backends.prices import Prices
 from trueup.backends.tokens import Usage, likely_usage, most_usage, was_truncated
 from trueup.domain.digest import digest
@@ -57,6 +58,7 @@ class HttpBackend(Backend):
             judge.reasoning_effort,
         )
         self.client: Any = None
+        self._repeater: Repeater | None = None
         self._proven = False
 
     @abstractmethod
@@ -76,6 +78,10 @@ class HttpBackend(Backend):
             return
         key = self.endpoint.read_key()
         self._sdk = sdk = import_module(self.sdk)
+        # The pool holds 1,000 connections. A redirect would take the cases to an address nobody chose.
+        http_client = sdk.DefaultAioHttpClient(follow_redirects=False)
+        # A login's token runs out, so only the SDK can say what such a call carries.
+        self._repeater = Repeater(http_client, self.path) if key or not self.endpoint.login else None
         self.client = self.make_client(
             api_key=key or (None if self.endpoint.login else _NO_KEY),
             base_url=self.endpoint.url,
@@ -83,8 +89,7 @@ class HttpBackend(Backend):
             default_query=self.endpoint.query,
             max_retries=0,
             timeout=sdk.Timeout(None, connect=_CONNECT_SECONDS),
-            # The pool holds 1,000 connections. A redirect would take the cases to an address nobody chose.
-            http_client=sdk.DefaultAioHttpClient(follow_redirects=False),
+            http_client=http_client,
         )
 
     async def close(self) -> None:
@@ -99,25 +104,28 @@ class HttpBackend(Backend):
         answer = await self.attempt(self.post(encoded(self.body(request))), self.judge.timeout)
         return answer if isinstance(answer, Fault) else self.outcome(decoded(answer))
 
-    async def post(self, content: bytes) -> bytes:
+    async def post(self, content: bytes) -> bytes | Fault:
+        if self._repeater and self._repeater.ready:
+            response = await self._repeater.post(content)
+            return response.content if response.is_success else _fault_in(response)
         answer: bytes = await self.client.post(self.path, cast_to=bytes, content=content)
         return answer
 
     async def attempt(self, asking: Awaitable[Answer], seconds: float) -> Answer | Fault:
         """Any call of the SDK's."""
         import aiohttp
+        import httpx2
 
         try:
             # The SDK's own timeout is for each read, which a server that trickles bytes never meets.
             async with asyncio.timeout(seconds):
                 return await asking
         except self._sdk.APIStatusError as error:
-            response = error.response
-            return read_fault(response.status_code, decoded(response.content), response.headers)
+            return _fault_in(error.response)
         except TimeoutError:
             late = f"{self.endpoint.url} gave no answer within the judge's timeout of {seconds:g} s"
             raise TransientError(late, billed=True) from None
-        except (self._sdk.APIConnectionError, aiohttp.ClientError) as error:
+        except (self._sdk.APIConnectionError, httpx2.RequestError, aiohttp.ClientError, OSError) as error:
             raise self._connection_failure(error) from None
 
     def outcome(self, body: Any) -> Completion | Fault:
@@ -191,6 +199,10 @@ def text_of(content: Any) -> str:
     if isinstance(content, str):
         return content
     return "".join(block["text"] for block in content or () if block.get("type") == "text")
+
+
+def _fault_in(response: Any) -> Fault:
+    return read_fault(response.status_code, decoded(response.content), response.headers)
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -5,6 +5,7 @@ from typing import Any
 from trueup.backends.base import Backend, Setup
 from trueup.backends.cloud import CloudClaude, named_place, require_extra, signing_in
 from trueup.backends.endpoint import Provider
+from trueup.backends.http_faults import Fault
 from trueup.backends.openai_chat import OpenAIChat
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import Request
@@ -43,7 +44,7 @@ class VertexChat(OpenAIChat):
     def body(self, request: Request) -> dict[str, Any]:
         return super().body(request) | {"model": self.model if "/" in self.model else f"google/{self.model}"}
 
-    async def post(self, content: bytes) -> bytes:
+    async def post(self, content: bytes) -> bytes | Fault:
         with signing_in(self.endpoint):
             return await super().post(content)
 
