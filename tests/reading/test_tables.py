@@ -122,7 +122,7 @@ def test_data_frames_parquet_and_spreadsheets_give_the_same_corpus():
         ("a.jsonl", '{"id": 1}\n\n{"id": 2,\n', "a.jsonl, line 3: not valid JSON"),
         ("a.jsonl", '{"id": 1}\n\n{"id": 2, "label": "maybe"}\n', "a.jsonl, line 3: label 'maybe'"),
         ("a.jsonl", '{"id": 1}\n[2]\n', "a.jsonl, line 2: expected an object"),
-        ("a.json", "[" * 100_000, "nested too deeply"),
+        ("a.json", "[" * 100_000, "nested more than 100 levels deep"),
         ("a.yaml", "- {id: 1, id: 2}\n", "a.yaml, line 1: not valid YAML: 'id' is given twice"),
         ("a.yaml", "&a [*a]", "aliased too deeply"),
         ("a.xlsx", "not a workbook", "a.xlsx: not a spreadsheet"),

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from trueup.domain.limits import too_deep
+
 WORK = ("output", "output_a", "output_b", "messages", "files")
 SHOWN = ("input", "context", "references", *WORK)
 
@@ -32,7 +34,7 @@ class Case:
 def structured(text: str | None) -> Any:
     if text and text.lstrip()[:1] in ("[", "{"):
         try:
-            return json.loads(text)
+            return text if too_deep(value := json.loads(text), text) else value
         except (ValueError, RecursionError):
             pass  # Prose may start with a bracket too.
     return text

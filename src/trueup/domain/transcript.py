@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from trueup.domain.errors import InputError
+from trueup.domain.limits import TOO_DEEP
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
 
@@ -23,7 +24,7 @@ class Turn:
 def turns(messages: Any) -> list[Turn]:
     """Raises `InputError` with the cause, for the caller to place."""
     if not isinstance(messages, list) or not messages:
-        raise InputError("messages must be a JSON list of objects with a role and a content")
+        raise InputError(f"messages must be a JSON list of objects with a role and a content, not {TOO_DEEP}")
     return [_turn(message, place) for place, message in enumerate(messages, 1)]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from trueup.domain.errors import InputError
+from trueup.domain.limits import TOO_DEEP, require_cells
 from trueup.domain.table_options import column_name
 
 ROW = "#row"
@@ -43,7 +44,11 @@ def from_records(records: Iterable[tuple[int, Any]], place: str) -> pl.DataFrame
         rows.append(row)
         kept.append(record)
     names = dict.fromkeys(name for record in kept for name in record)
-    columns = [text_series(str(name), [record.get(name) for record in kept]) for name in names]
+    require_cells(len(kept), len(names), source := place.rpartition(",")[0])
+    try:
+        columns = [text_series(str(name), [record.get(name) for record in kept]) for name in names]
+    except RecursionError:
+        raise InputError(f"{source}: a value is {TOO_DEEP}") from None
     return merged_spellings(pl.DataFrame([*columns, pl.Series(ROW, rows, pl.UInt32)]), place)
 
 

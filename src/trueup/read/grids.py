@@ -62,8 +62,11 @@ def read_workbook(path: Path, known: Collection[str]) -> pl.DataFrame:
     """The sheet that has most of the columns that we know."""
     import fastexcel
 
+    from trueup.read.workbook_size import require_modest
+
+    require_modest(data := read_bytes(path), path)
     try:
-        book = fastexcel.read_excel(read_bytes(path))
+        book = fastexcel.read_excel(data)
         sheets = [
             book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars()
             for name in book.sheet_names

@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from trueup.domain.errors import InputError
+from trueup.domain.limits import require_cells
 from trueup.read.cells import ROW, from_records, merged_spellings
 from trueup.read.documents import load_json
 
@@ -14,17 +15,16 @@ _LINES_SAMPLED = 1000
 
 
 def from_json_lines(data: bytes, source: str) -> pl.DataFrame:
-    place = f"{source}, line"
+    place, lines = f"{source}, line", data.count(b"\n") + (not data.endswith(b"\n"))
     try:
-        frame = _as_text(data, _names(data, _LINES_SAMPLED))
+        frame = _as_text(data, _names(data, _LINES_SAMPLED), lines, source)
         # Looking for keys in every line takes twice as long as reading, so it is done only if some may be unread.
         cells = sum(column.count() for column in frame)
         if frame.height > _LINES_SAMPLED and (cells != data.count(b'":') or b'" :' in data):
             names = _names(data, None)
-            frame = frame if names == frame.columns else _as_text(data, names)
+            frame = frame if names == frame.columns else _as_text(data, names, lines, source)
         # Polars reads half an emoji as NUL, and cannot say which line was bad or blank.
-        every_line = frame.height == data.count(b"\n") + (not data.endswith(b"\n"))
-        if every_line and not any(column.str.contains("\0", literal=True).any() for column in frame):
+        if frame.height == lines and not any(column.str.contains("\0", literal=True).any() for column in frame):
             return merged_spellings(frame.with_row_index(ROW, 1), place)
     except pl.exceptions.PolarsError:
         pass
@@ -54,5 +54,6 @@ def _names(data: bytes, lines: int | None) -> list[str]:
     return pl.scan_ndjson(io.BytesIO(data), infer_schema_length=lines).collect_schema().names()
 
 
-def _as_text(data: bytes, names: list[str]) -> pl.DataFrame:
+def _as_text(data: bytes, names: list[str], lines: int, source: str) -> pl.DataFrame:
+    require_cells(lines, len(names), source)
     return pl.read_ndjson(data, schema=dict.fromkeys(names, pl.String))

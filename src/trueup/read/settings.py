@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 from trueup.domain.errors import InputError
+from trueup.domain.limits import TOO_DEEP
 from trueup.domain.settings import Settings
 from trueup.read.text import read_text
 
@@ -18,5 +19,7 @@ def read_settings(start: Path | None = None) -> Settings:
                 given = tomllib.loads(read_text(path))
             except tomllib.TOMLDecodeError as error:
                 raise InputError(f"{path}: not valid TOML: {error}") from None
+            except RecursionError:
+                raise InputError(f"{path}: {TOO_DEEP}") from None
             return Settings.checked(given | {"root": folder}, str(path))
     return Settings(root=here)

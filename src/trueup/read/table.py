@@ -12,6 +12,7 @@ import polars as pl
 
 from trueup.domain.case import HIDDEN, SHOWN
 from trueup.domain.errors import InputError, listed, shown
+from trueup.domain.limits import require_cells
 from trueup.domain.scale import folded
 from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW, from_records, from_typed, merged_spellings
@@ -149,7 +150,9 @@ def _from_file(path: Path, options: TableOptions) -> Table:
             return Table(from_document(load_yaml(read_text(path), source), source), source, "record")
         case ".parquet":
             try:
-                return Table(_from_memory(pl.read_parquet(io.BytesIO(read_bytes(path))), source), source)
+                stored = pl.scan_parquet(io.BytesIO(read_bytes(path)))
+                require_cells(stored.select(pl.len()).collect().item(), len(stored.collect_schema()), source)
+                return Table(_from_memory(stored, source), source)
             except pl.exceptions.PolarsError as error:
                 raise InputError(f"{path}: not a Parquet file: {str(error).splitlines()[0]}") from None
     # DeepEval's runs and downloaded batches may have no ending.

@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 from trueup.domain.errors import InputError
+from trueup.domain.limits import require_bytes
 
 _CHARACTERS_AT_ONCE = 2**16
 
@@ -18,10 +19,20 @@ def file_type(path: Path) -> str:
 
 def read_bytes(path: Path) -> bytes:
     try:
+        require_bytes(path.stat().st_size, path)
         data = path.read_bytes()
-        return gzip.decompress(data) if path.suffix.lower() == ".gz" else data
+        return _unzipped(data, path) if path.suffix.lower() == ".gz" else data
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _unzipped(data: bytes, path: Path) -> bytes:
+    """Measured before any of it is kept, since the size that gzip records is only a remainder."""
+    with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+        while stream.read(_CHARACTERS_AT_ONCE):
+            require_bytes(stream.tell(), path, packed=True)
+        stream.rewind()
+        return stream.read()
 
 
 def read_text(path: Path) -> str:

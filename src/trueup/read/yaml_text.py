@@ -5,10 +5,10 @@ from typing import Any
 import yaml
 
 from trueup.domain.errors import InputError
+from trueup.domain.limits import MOST_DEPTH, TOO_DEEP
 
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
-MOST_DEPTH = 100
 # Aliases can make a tiny file stand for a vast document.
 MOST_EXPANSION = 1000
 
@@ -57,4 +57,5 @@ def _require_modest(text: str) -> None:
             nodes += MOST_EXPANSION * len(text) if circular else sizes.get(event.anchor, 0)
         nodes += 1
         if len(opened) > MOST_DEPTH or nodes > MOST_EXPANSION * max(len(text), 1):
-            raise yaml.MarkedYAMLError(None, None, "nested or aliased too deeply", event.start_mark)  # type: ignore[arg-type]
+            cause = TOO_DEEP if len(opened) > MOST_DEPTH else "aliased too deeply"
+            raise yaml.MarkedYAMLError(None, None, cause, event.start_mark)  # type: ignore[arg-type]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from trueup.domain.errors import InputError
+from trueup.domain.limits import require_bytes
 from trueup.read.documents import load_json
 
 _ZSTANDARD = 93
@@ -21,6 +22,8 @@ def unpacked(data: bytes, source: str) -> dict[str, Any]:
         raise InputError(f"{source}: not an Inspect log, or one that was cut short") from None
     # A sample that was scored again stands twice, and the later entry counts.
     entries = {entry.filename: entry for entry in archive.infolist()}
+    # Entries are unpacked one at a time, so the limit is on each.
+    require_bytes(max((entry.file_size for entry in entries.values()), default=0), source, packed=True)
     # The header is written last, so a run that was killed has only its journal.
     if not (header := entries.get("header.json") or entries.get("_journal/start.json")):
         raise InputError(f"{source}: a ZIP file, but not an Inspect log")
@@ -47,7 +50,8 @@ def _document(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Any:
         raw = copy.copy(entry)
         raw.compress_type, raw.file_size = zipfile.ZIP_STORED, entry.compress_size
         del raw.CRC
-        data = zstandard.ZstdDecompressor().stream_reader(archive.read(raw), read_across_frames=True).read()
+        frames = zstandard.ZstdDecompressor().stream_reader(archive.read(raw), read_across_frames=True)
+        data = frames.read(entry.file_size)
         if zlib.crc32(data) == entry.CRC:
             return load_json(data.decode(), entry.filename)
     except (zipfile.BadZipFile, zlib.error, zstandard.ZstdError, EOFError, RuntimeError, ValueError):
