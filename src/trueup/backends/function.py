@@ -1,7 +1,7 @@
 """`python:MODULE:FUNCTION`: a function from the visible case, as a dict, to its reply."""
 
 import asyncio
-import importlib
+import importlib.util
 import inspect
 import json
 import secrets
@@ -63,11 +63,28 @@ def _imported(module: str, root: Path) -> ModuleType:
     sys.path.insert(0, str(root))
     importlib.invalidate_caches()
     try:
-        return _current(importlib.import_module(module))
+        found, file = importlib.import_module(module), root / f"{module}.py"
+        # Python knows a module by its name alone, and another folder's file may have taken that name.
+        if file.is_file() and Path(getattr(found, "__file__", None) or "").resolve() != file.resolve():
+            found = _namesake(file.resolve())
+        return _current(found)
     finally:
         sys.path.remove(str(root))
         if str(root) not in sys.path:
             sys.path.append(str(root))  # For what the function imports when it is called.
+
+
+def _namesake(file: Path) -> ModuleType:
+    if (name := f"{file.stem}_{digest(str(file))}") not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, file)
+        assert spec and spec.loader
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
 
 
 _sources: dict[str, bytes] = {}
