@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LEDGER_TESTS := tests/ledger tests/runner tests/gate tests/workspace tests/labelling tests/web tests/calibrate/test_live.py
 
-.PHONY: demo test test-postgres lint bench install
+.PHONY: demo test test-postgres lint docs bench install
 
 demo: .venv/product
 	$(BIN)/trueup demo
@@ -19,6 +19,9 @@ lint: .venv/tools
 	$(BIN)/ruff format --check src tests benchmarks action
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/tools
+	$(BIN)/python -m trueup.cli.reference > docs/commands.md
 
 bench: .venv/tools
 	$(BIN)/python benchmarks/speed/beside_peers.py

@@ -2,7 +2,6 @@
 
 import gc
 import io
-import pkgutil
 import signal
 import sys
 import traceback
@@ -12,7 +11,6 @@ from typing import Annotated
 import typer
 
 import trueup
-from trueup.cli import commands
 
 GROUPS = {
     "Start": ("demo", "init", "judge", "label", "calibrate", "report", "serve"),
@@ -26,15 +24,13 @@ _EXIT_OUR_FAULT = 70
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_top)
-    modules = {module.name for module in pkgutil.iter_modules(commands.__path__)}
     for group, names in GROUPS.items():
         for name in names:
-            if (module := name.replace("-", "_")) in modules:
-                command = import_module(f"{commands.__name__}.{module}").command
-                if isinstance(command, typer.Typer):
-                    app.add_typer(command, name=name, rich_help_panel=group)
-                else:
-                    app.command(name, rich_help_panel=group)(command)
+            command = import_module(f"trueup.cli.commands.{name.replace('-', '_')}").command
+            if isinstance(command, typer.Typer):
+                app.add_typer(command, name=name, rich_help_panel=group)
+            else:
+                app.command(name, rich_help_panel=group)(command)
     return app
 
 
@@ -65,3 +61,5 @@ def main() -> None:
         # Python's own code for this is 1, which callers would read as a verdict.
         traceback.print_exc()
         sys.exit(_EXIT_OUR_FAULT)
+    finally:
+        gc.freeze()  # Spares the search for cycles among objects that the exit frees anyway.

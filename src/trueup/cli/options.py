@@ -28,7 +28,7 @@ Judges = Annotated[
         "--judge",
         metavar="SPEC",
         help="local, openai:MODEL, anthropic:MODEL, cmd:..., python:..., replay:FILE, "
-        "panel:A,B,C, cascade:A,B,DEAR or a name from trueup.toml. May be repeated.",
+        "another spec or a name from trueup.toml; an unknown one lists them all. May be repeated.",
     ),
 ]
 Budget = Annotated[
@@ -59,7 +59,10 @@ Columns = Annotated[
 Where = Annotated[
     list[str] | None, typer.Option("--where", metavar="COLUMN=VALUE", help="Keep only the matching rows.")
 ]
-Format = Annotated[OutputFormat, typer.Option("--format", help="What goes to standard output.")]
+Format = Annotated[
+    OutputFormat,
+    typer.Option("--format", metavar="FORMAT", help="For standard output: text, json, markdown, html or junit."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Short for --format json.")]
 
 

@@ -1,0 +1,2 @@
+def judge(case):
+    return {"reason": "By its source.", "verdict": "Source" in case["output"]}
