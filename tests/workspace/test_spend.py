@@ -43,6 +43,16 @@ def test_spend_by_stage_judge_run_and_month(cli):
     assert trueup.spend("all").total.calls == 21
 
 
+def test_a_page_lists_the_dearest_runs_and_json_lists_all(cli):
+    Path("trueup.toml").write_text('judge = "own"\n[judges.own]\nspec = "python:own:judge"\nprice = {call = 0.01}')
+    Path("own.py").write_text('def judge(case): return "pass"')
+    runs = [trueup.judge([{"output": f"{run} {n}"} for n in range(1 + (run == 3))]).run for run in range(12)]
+    every, few = cli("spend", "--json").json, trueup.spend(every_run=False)
+    assert [run["name"] for run in every["runs"]] == [runs[3], *runs[:3:-1], *runs[2::-1]]
+    assert few.model_dump(mode="json") == every | {"runs": every["runs"][:10]}
+    assert "also lists 2 other runs" in cli("spend").out
+
+
 def test_looking_at_spend_makes_no_ledger(cli):
     assert "No call has been made" in cli("spend").out
     assert not Path(".trueup").exists()

@@ -66,7 +66,7 @@ class Outcomes:
 
     def in_trial(self, place: int) -> Mask:
         """The rows of the first (0) or a later trial, whatever number the recording gave it."""
-        return self.rows["trial"].is_in(self.trials[place : place + 1]).to_numpy()
+        return np.isin(self.rows["trial"].to_numpy(), self.trials[place : place + 1])
 
     @cached_property
     def first(self) -> Mask:
@@ -113,6 +113,9 @@ def line_up(
     placed = whole.hstack(places.drop("id")) if in_step else whole.join(places, on="id", maintain_order="left")
     parts = partitions(placed, "stage", "judge", "variant")
     lined = {Subject(*key): Outcomes(truths[key[0]], rows, family(key[1])) for key, rows in parts.items()}
-    for outcomes in lined.values():
-        outcomes.meet(lined.values())
+    by_stage: dict[str | None, list[Outcomes]] = {}
+    for subject, outcomes in lined.items():
+        by_stage.setdefault(subject.stage, []).append(outcomes)
+    for subject, outcomes in lined.items():
+        outcomes.meet(by_stage[subject.stage])
     return lined

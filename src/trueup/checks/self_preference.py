@@ -20,9 +20,7 @@ def self_preference(outcomes: Outcomes, bar: Bar, alpha: float, waiver: str | No
     authors = outcomes.truth.authors
     if families := set(authors.values()) - families_in(outcomes.family):
         return Check(state="pass", bar=bar.target, note=f"measured on work by {_families(len(families))}")
-    if families := {
-        rival.family for rival in outcomes.rivals if (rival.asked & outcomes.asked)[rival.decided.case].any()
-    }:
+    if families := _rival_families(outcomes):
         return Check(state="pass", bar=bar.target, note=f"also scored by {_families(len(families))} of judge")
     if waiver and len(authors) <= 1:
         return Check(state="waived", bar=bar.target, note=waiver)
@@ -49,6 +47,15 @@ def leniency(outcomes: Outcomes) -> Estimate | None:
     above_others = (favour[decided.verdict] - totals / np.maximum(votes, 1) + 1) / 2
     gap = pooled_gap(above_others, side, decided.label, decided.design)
     return gap and combination([(2, gap)])
+
+
+def _rival_families(outcomes: Outcomes) -> set[str]:
+    """Those with a verdict on a case that this judge was asked. One such rival speaks for its family."""
+    found: set[str] = set()
+    for rival in outcomes.rivals:
+        if rival.family not in found and outcomes.asked[rival.decided.case].any():
+            found.add(rival.family)
+    return found
 
 
 def _families(count: int) -> str:

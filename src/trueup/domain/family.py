@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from trueup.domain.voting import named_in, rule_of
 
@@ -39,5 +40,6 @@ def joint_family(families: Iterable[str]) -> str:
     return " + ".join(sorted({part for family in families for part in families_in(family)}))
 
 
+@lru_cache(maxsize=4096)
 def families_in(family: str) -> frozenset[str]:
     return frozenset(family.split(" + "))

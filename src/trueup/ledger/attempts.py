@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select
 
@@ -15,6 +15,7 @@ from trueup.ledger.database import Ledger, now
 from trueup.ledger.schema.enforcing import attempts, outcomes
 
 Source = Literal["import", "settle", "audit"]
+Item = TypeVar("Item")
 
 _AT_ONCE = 500
 
@@ -76,14 +77,14 @@ _KNOWN = select(*(attempts.c[name] for name in Known._fields[:-1]), _LABEL).orde
 
 
 def add(connection: Connection, new: Sequence[Attempt]) -> None:
-    if new:
-        connection.execute(attempts.insert(), [vars(one) | _stored(one.fields) for one in new])
+    for some in _chunks(new):
+        connection.execute(attempts.insert(), [vars(one) | _stored(one.fields) for one in some])
 
 
 def settle(connection: Connection, labels: Iterable[tuple[str, str]], source: Source, actor: Actor) -> None:
     said = {"time": now(), "source": source, "member": actor.name, "by_person": actor.is_person}
-    if rows := [said | {"attempt": attempt, "label": label} for attempt, label in labels]:
-        connection.execute(outcomes.insert(), rows)
+    for some in _chunks(list(labels)):
+        connection.execute(outcomes.insert(), [said | {"attempt": attempt, "label": label} for attempt, label in some])
 
 
 def identities(connection: Connection, ids: Sequence[str]) -> dict[str, tuple[str, str]]:
@@ -154,11 +155,12 @@ def unanswered_tries(ledger: Ledger, stage: str, content: str) -> int:
         return connection.scalar(query) or 0
 
 
-def gated_contents(connection: Connection) -> dict[tuple[str, str], str]:
+def gated_contents(connection: Connection, contents: Sequence[str]) -> dict[tuple[str, str], str]:
     """From the stage and content of work that an armed gate decided to its arming."""
     query = select(attempts.c.stage, attempts.c.content, attempts.c.arming)
-    rows = connection.execute(query.where(attempts.c.arming.is_not(None), attempts.c.run.is_not(None)))
-    return {(stage, content): arming for stage, content, arming in rows}
+    query = query.where(attempts.c.run.is_not(None)).order_by(attempts.c.number)
+    rows = (row for some in _chunks(contents) for row in connection.execute(query.where(attempts.c.content.in_(some))))
+    return {(stage, content): arming for stage, content, arming in rows if arming}
 
 
 def vouched_authors(ledger: Ledger, stage: str) -> set[str]:
@@ -178,5 +180,5 @@ def _stored(fields: Mapping[str, str]) -> dict[str, str | None]:
     return {"content": content_of(fields), "task": group_of(fields), "fields": json.dumps(fields)}
 
 
-def _chunks(ids: Sequence[str]) -> Iterable[Sequence[str]]:
-    return (ids[start : start + _AT_ONCE] for start in range(0, len(ids), _AT_ONCE))
+def _chunks(items: Sequence[Item]) -> Iterable[Sequence[Item]]:
+    return (items[start : start + _AT_ONCE] for start in range(0, len(items), _AT_ONCE))

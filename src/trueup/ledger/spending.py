@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, desc, func, select
 
 from trueup.ledger import events
 from trueup.ledger.database import Ledger
@@ -15,6 +15,7 @@ _LIMIT_EVENT = "monthly_limit"
 _AWAITED = timedelta(seconds=20)
 """How long others wait for a held call to end. After that its process may be dead; the hold still counts."""
 _LONGEST_CALL = timedelta(hours=1)
+_SUMS = [func.sum(column).label(column.name) for column in subtotals.c["calls", "unpriced_calls", "usd"]]
 
 
 class Held(NamedTuple):
@@ -25,10 +26,16 @@ class Held(NamedTuple):
 
 class Line(NamedTuple):
     month: str
-    run: str
-    kind: str
     judge: str
     stage: str | None
+    calls: int
+    unpriced_calls: int
+    usd: float
+
+
+class RunLine(NamedTuple):
+    kind: str
+    run: str
     calls: int
     unpriced_calls: int
     usd: float
@@ -88,11 +95,22 @@ def keep(connection: Connection, keys: Collection[str], now: str) -> None:
 
 
 def lines(ledger: Ledger) -> list[Line]:
-    """Every call ever made, gathered by month, run, judge and stage; the newest first."""
-    query = select(*list(subtotals.c)[1:], runs.c.kind).join(runs, runs.c.id == subtotals.c.run)
+    """Every call ever made, gathered by month, judge and stage; the newest month first."""
+    month, *names = subtotals.c["month", "judge", "stage"]
+    query = select(month, *names, *_SUMS).group_by(month, *names)
     with ledger.reading() as connection:
-        rows = connection.execute(query.order_by(subtotals.c.month.desc(), runs.c.started.desc(), subtotals.c.id))
-        return [Line(**row) for row in rows.mappings()]
+        return [Line(*row) for row in connection.execute(query.order_by(month.desc(), func.min(subtotals.c.id)))]
+
+
+def dearest_runs(ledger: Ledger, month: str | None, most: int | None) -> tuple[list[RunLine], int]:
+    """Also gives the number of all runs that made calls. Of equally dear runs, the last to pay comes first."""
+    within = [] if month is None else [subtotals.c.month == month]
+    sums = select(subtotals.c.run, *_SUMS, func.max(subtotals.c.id).label("last")).where(*within)
+    kept = sums.group_by(subtotals.c.run).order_by(_SUMS[-1].desc(), desc("last")).limit(most).subquery()
+    query = select(runs.c.kind, *kept.c["run", "calls", "unpriced_calls", "usd"]).join(runs, runs.c.id == kept.c.run)
+    with ledger.reading() as connection:
+        found = [RunLine(*row) for row in connection.execute(query.order_by(kept.c.usd.desc(), kept.c.last.desc()))]
+        return found, connection.scalar(select(func.count(subtotals.c.run.distinct())).where(*within)) or 0
 
 
 def _shifted(time: str, by: timedelta) -> str:

@@ -36,12 +36,16 @@ def check_rows(checks: Mapping[str, Check]) -> list[CheckRow]:
     return rows
 
 
-def gauge_of(name: str, check: Check, caption: str, beside: Sequence[Check] = ()) -> Gauge | None:
-    """Its axis also has room for the checks `beside` it."""
+def marks_of(check: Check) -> list[float]:
+    return [mark for mark in (check.value, check.low, check.high, check.bar, check.floor) if mark is not None]
+
+
+def gauge_of(name: str, check: Check, caption: str, beside: Sequence[float] = ()) -> Gauge | None:
+    """Its axis also has room for the values `beside` it."""
     look = LOOKS[name]
     if check.value is None or check.bar is None or look.style is whole:
         return None
-    known = [v for c in (check, *beside) for v in (c.value, c.low, c.high, c.bar, c.floor) if v is not None]
+    known = [*marks_of(check), *beside]
     if look.relation == "at least":
         axis = Axis(min(0, *known), max(1, *known))
         wanted = (check.bar, axis.end)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from trueup.domain.reports.base import Check
 from trueup.domain.reports.breakdown import Distribution, PassRate
 from trueup.domain.reports.calibration import Result
-from trueup.render.check_rows import gauge_of
+from trueup.render.check_rows import gauge_of, marks_of
 from trueup.render.checks import LOOKS, MARKS, figure
 from trueup.render.document import Cell, Document, Table, Tone, Words
 from trueup.render.numbers import decimal, interval, money, percent
@@ -38,10 +38,11 @@ def result_figures(result: Result, address: str) -> Document:
 def check_across(name: str, title: str, checks: Iterable[tuple[Cell, Check | None]]) -> Document:
     """One check of several results, on one axis."""
     known = [(who, check) for who, check in checks if check and check.value is not None]
+    marks = sorted(mark for _, check in known for mark in marks_of(check))
     rows = []
     for who, check in known:
         caption = f"{figure(name, check)} {interval(check.low, check.high, LOOKS[name].style)}"
-        if gauge := gauge_of(name, check, caption, [other for _, other in known]):
+        if gauge := gauge_of(name, check, caption, (marks[0], marks[-1])):
             rows.append(Interval(who, figure(name, check), gauge, MARKS[check.state].tone))
     return [Intervals(title, "", rows)] if rows else []
 

@@ -29,26 +29,33 @@ _WIDTH_IN_A_FILE = 160
 def show(document: Document) -> None:
     console = Console()
     if console.is_terminal or console.is_jupyter:
-        _print(document, console)
+        with console:  # One write, and one output cell in a notebook.
+            for part in _spaced(document):
+                console.print(part, soft_wrap=isinstance(part, Text) and not console.is_terminal)
     else:
         print(write(document), end="")
 
 
 def write(document: Document) -> str:
     written = io.StringIO()
-    _print(document, Console(file=written, width=_WIDTH_IN_A_FILE, color_system=None, force_jupyter=False))
+    console = Console(
+        file=written, width=_WIDTH_IN_A_FILE, color_system=None, force_jupyter=False, force_terminal=False
+    )
+    for part in _spaced(document):
+        if isinstance(part, Text) and "\t" not in part.plain:  # Nothing to lay out, and a long report has many.
+            written.write(part.plain + "\n")
+        else:
+            console.print(part, soft_wrap=isinstance(part, Text))
     return "".join(line.rstrip() + "\n" for line in written.getvalue().splitlines())
 
 
-def _print(document: Document, console: Console) -> None:
+def _spaced(document: Document) -> Iterator[RenderableType]:
     blocks = without_pictures(document)
-    with console:  # One write, and one output cell in a notebook.
-        for before, block in zip([None, *blocks], blocks, strict=False):
-            runs_on = any(isinstance(before, k) and isinstance(block, k) for k in (Words, Command, Verbatim))
-            if before and not runs_on:
-                console.print()
-            for part in _parts(block):
-                console.print(part, soft_wrap=isinstance(part, Text) and not console.is_terminal)
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        runs_on = any(isinstance(before, k) and isinstance(block, k) for k in (Words, Command, Verbatim))
+        if before and not runs_on:
+            yield Text()
+        yield from _parts(block)
 
 
 def _text(cell: Cell) -> Text:

@@ -78,7 +78,7 @@ def rubrics(request: Request, name: str | None = None) -> Response:
 
 @router.get("/spend")
 def spend(request: Request, month: str | None = None) -> Response:
-    report = trueup.spend(month)
+    report = trueup.spend(month, every_run=False)
     return page(request, "spend.html", report=report, document=document(report))
 
 

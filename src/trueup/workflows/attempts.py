@@ -75,12 +75,12 @@ def settle(attempt: str, outcome: str) -> AttemptsReport:
 def _record(project: Project, read: AttemptFile) -> AttemptsReport:
     actor, ids, arming_at = project.actor, [row.id for row in read.rows], _timeline(project)
     rates = {arming.id: arming.audit for arming in (*armings.records(project.ledger), *certified(project))}
-    usual = project.settings.audit
+    usual, contents = project.settings.audit, [attempts.content_of(row.fields) for row in read.rows]
     with project.ledger.writing() as connection:
-        held, gated = attempts.identities(connection, ids), attempts.gated_contents(connection)
+        held, gated = attempts.identities(connection, ids), attempts.gated_contents(connection, contents)
         new = []
-        for row in read.rows:
-            identity = row.stage, attempts.content_of(row.fields)
+        for row, content in zip(read.rows, contents, strict=True):
+            identity = row.stage, content
             if row.id not in held and not read.has_work:
                 lack = "the table holds no work (name its column with --map output=COLUMN)"
                 raise read.table.fault(row.row, f"there is no attempt {shown(row.id)}, and {lack}")
@@ -93,7 +93,7 @@ def _record(project: Project, read: AttemptFile) -> AttemptsReport:
                     attempt = drawn_for_audit(attempt, arming, rates.get(arming, usual), usual)
                 new.append(attempt)
         # An outcome is taken from files once, so that an old export cannot undo a later correction.
-        said = attempts.imported_labels(connection, ids, actor.is_person)
+        said = attempts.imported_labels(connection, list(held), actor.is_person)
         labels = [(row.id, row.label) for row in read.rows if row.label and (row.id, row.label) not in said]
         attempts.add(connection, new)
         attempts.settle(connection, labels, "import", actor)
@@ -115,10 +115,12 @@ def _timeline(project: Project) -> Callable[[str, str], str | None]:
         Change(stage=a.binding.stage, rubric=a.binding.rubric, time=a.time, event="armed", arming=a.id)
         for a in certified(project)
     ]
-    changes.sort(key=lambda change: change.time)
+    by_stage: dict[str, list[Change]] = {}
+    for change in sorted(changes, key=lambda change: change.time):
+        by_stage.setdefault(change.stage, []).append(change)
 
     def arming_at(stage: str, time: str) -> str | None:
-        last = {change.rubric: change for change in changes if change.stage == stage and change.time <= time}
+        last = {change.rubric: change for change in by_stage.get(stage, ()) if change.time <= time}
         return next((change.arming for change in last.values() if change.event in ("armed", "restored")), None)
 
     return arming_at

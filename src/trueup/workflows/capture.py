@@ -1,6 +1,6 @@
 """Freezes a corpus: a sample of settled work, with the weights that keep every estimate true to the whole."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -196,10 +196,10 @@ def _row(candidate: _Candidate, chance: float, fields: dict[str, str]) -> Fields
 
 
 def _counts(population: Sequence[_Candidate], drawn: Sequence[_Candidate]) -> list[Drawn]:
-    pairs: dict[tuple[str, str], Drawn] = {}
-    for one in population:
-        empty = Drawn(stage=one.stage, rubric=one.rubric, accepted=0, reworked=0, available=0)
-        pairs.setdefault((one.stage, one.rubric or ""), empty).available += 1
+    pairs = {
+        (stage, rubric or ""): Drawn(stage=stage, rubric=rubric, accepted=0, reworked=0, available=available)
+        for (stage, rubric), available in Counter((one.stage, one.rubric) for one in population).items()
+    }
     for one in drawn:
         pair = pairs[one.stage, one.rubric or ""]
         pair.accepted += one.label == PASS

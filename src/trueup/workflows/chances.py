@@ -53,6 +53,7 @@ class Tries:
 
     def __post_init__(self) -> None:
         self._loaded: dict[str, pl.DataFrame] = {}
+        self._overlaps: dict[str, pl.DataFrame] = {}
 
     def chances(self, entry: Entry, cases: Corpus) -> Chances:
         binding, contents = entry.binding, case_contents(cases)
@@ -102,8 +103,12 @@ class Tries:
         return runs.newest(self.ledger, schema.runs.c.kind.in_(_KINDS_THAT_RANK))
 
     def _stages_sharing(self, corpus: str, contents: pl.Series) -> set[str]:
-        shared = self._cases(corpus).filter(pl.col("content").is_in(contents.implode()))
-        return set(map(stage_key, shared["stage"].unique()))
+        if corpus not in self._overlaps:  # Of another corpus, only what this run also holds is kept.
+            own = self._cases(self.scoring.corpus)["content"].implode()
+            self._overlaps[corpus] = self._read(corpus).filter(pl.col("content").is_in(own))
+        if (overlap := self._overlaps[corpus]).is_empty():
+            return set()
+        return set(map(stage_key, overlap.filter(pl.col("content").is_in(contents.implode()))["stage"].unique()))
 
     def _sample(self, corpus: str, stage: str) -> str:
         """The same for two corpora that differ only in other stages, or in columns that decide nothing."""
@@ -111,7 +116,10 @@ class Tries:
 
     def _cases(self, corpus: str) -> pl.DataFrame:
         if corpus not in self._loaded:
-            cases = load_corpus(self.ledger, corpus)
-            columns = {name: cases.column(name) for name in ("id", "stage", "label")}
-            self._loaded[corpus] = pl.DataFrame(columns | {"content": case_contents(cases)})
+            self._loaded[corpus] = self._read(corpus)
         return self._loaded[corpus]
+
+    def _read(self, corpus: str) -> pl.DataFrame:
+        cases = load_corpus(self.ledger, corpus)
+        columns = {name: cases.column(name) for name in ("id", "stage", "label")}
+        return pl.DataFrame(columns | {"content": case_contents(cases)})

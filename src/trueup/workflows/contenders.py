@@ -18,7 +18,7 @@ from trueup.read.cells import ROW
 from trueup.read.table import Table
 from trueup.workflows.arms import Arm
 from trueup.workflows.bindings import Bound, bind, configured_rubric, reopen, scoring_command
-from trueup.workflows.exposure import case_contents, exposed_cases
+from trueup.workflows.exposure import Exposure, case_contents
 from trueup.workflows.project import Project
 
 
@@ -36,7 +36,7 @@ def chosen_contenders(
     project: Project, corpus: Corpus, rubrics: Sequence[Path], judges: Sequence[str]
 ) -> list[Contender]:
     """For each stage, those that are given, else those of `trueup.toml`."""
-    found = []
+    found, exposure = [], Exposure(project.ledger, corpus)
     for stage, cases in corpus.by_stage().items():
         assert stage is not None
         # Replies from before a disarming cannot speak for the judge as it is now.
@@ -47,7 +47,7 @@ def chosen_contenders(
             for file in files:
                 bound = bind(project, stage, file, judge, Path.cwd() if judges else None)
                 entry = Entry(binding=bound.binding, series=series, on_trial=place == 0)
-                found.append(_contender(project, entry, bound, cases))
+                found.append(_contender(project, entry, bound, cases, exposure))
     if len({one.arm.subject for one in found}) < len(found):
         raise InputError("two rubrics have the same name. Score one version at a time.")
     project.options.require_applied()
@@ -56,7 +56,7 @@ def chosen_contenders(
 
 def same_contenders(project: Project, corpus: Corpus, entries: Sequence[Entry]) -> list[Contender]:
     """Those of an earlier run, which must not have changed since."""
-    found, stages = [], corpus.by_stage()
+    found, stages, exposure = [], corpus.by_stage(), Exposure(project.ledger, corpus)
     for entry in entries:
         bound = reopen(project, entry.binding)
         if change := entry.binding.change_to(bound.binding):
@@ -64,13 +64,12 @@ def same_contenders(project: Project, corpus: Corpus, entries: Sequence[Entry]) 
                 f"since the scoring run, {change} for the stage {entry.binding.stage!r}. "
                 f"Score again: {scoring_command(project, corpus.id, entry.binding)}"
             )
-        found.append(
-            _contender(project, entry, Bound(entry.binding, bound.judge, bound.rubric), stages[entry.binding.stage])
-        )
+        bound = Bound(entry.binding, bound.judge, bound.rubric)
+        found.append(_contender(project, entry, bound, stages[entry.binding.stage], exposure))
     return found
 
 
-def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus) -> Contender:
+def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus, exposure: Exposure) -> Contender:
     stage, rubric, judge = entry.binding.stage, bound.rubric, bound.judge
     cases, notes = _under_rubric(cases, entry), []
     table = Table(cases.frame.with_row_index(ROW, 1), f"the corpus's stage {stage!r}", "case")
@@ -80,7 +79,7 @@ def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus) -> C
         raise InputError(f"{judge.name}: no id matches a case, such as {shown(cases.frame['id'][0])}")
     barred = {"are planted or controls": pl.Series([role_of(role) is not None for role in cases.column("role")])}
     if rubric:
-        seen = exposed_cases(project.ledger, cases, rubric)
+        seen = exposure.to(rubric, cases)
         examples = [example.output.strip() for example in rubric.examples]
         quoted = cases.column("output").str.strip_chars().is_in(examples).fill_null(False)
         barred["the rubric quotes as examples"] = quoted

@@ -30,15 +30,27 @@ def record_tuning(ledger: Ledger, cases: Corpus, rubric: Rubric | None = None) -
         events.record(ledger, _TUNED, store_corpus(ledger, cases), data)
 
 
+class Exposure:
+    """Of one corpus. Each stored corpus is read once, however many stages and rubrics ask."""
+
+    def __init__(self, ledger: Ledger, corpus: Corpus) -> None:
+        self._ledger, self._corpus = ledger, corpus
+        self._shared: dict[str, pl.Series] = {}
+
+    def to(self, rubric: Rubric, part: Corpus) -> pl.Series:
+        """For each case of `part`, whether this version was tuned on it, or first measured after it was exposed."""
+        ledger, found = self._ledger, pl.repeat(False, len(self._corpus), eager=True)
+        written = first_seen(ledger, rubric.version) or now()
+        for event in (*events.history(ledger, _EXPOSED), *events.history(ledger, _TUNED)):
+            if event.time < written or event.data.get("rubric") == rubric.version:
+                if event.subject not in self._shared:
+                    self._shared[event.subject] = _among(ledger, self._corpus, [event.subject])
+                found |= self._shared[event.subject]
+        return part.column("id").is_in(self._corpus.column("id").filter(found).implode()).fill_null(False)
+
+
 def exposed_cases(ledger: Ledger, corpus: Corpus, rubric: Rubric) -> pl.Series:
-    """For each case, whether this version of the rubric was tuned on it, or first measured after it was exposed."""
-    written = first_seen(ledger, rubric.version) or now()
-    earlier = [
-        event.subject
-        for event in (*events.history(ledger, _EXPOSED), *events.history(ledger, _TUNED))
-        if event.time < written or event.data.get("rubric") == rubric.version
-    ]
-    return _among(ledger, corpus, earlier)
+    return Exposure(ledger, corpus).to(rubric, corpus)
 
 
 def tuned_cases(ledger: Ledger, corpus: Corpus) -> pl.Series:

@@ -7,29 +7,32 @@ from collections.abc import Iterable, Sequence
 
 from trueup.domain.access import Action
 from trueup.domain.errors import InputError, shown
-from trueup.domain.reports.spending import Allowance, RunShare, Share, SpendingReport
+from trueup.domain.reports.spending import RUNS_SHOWN, Allowance, RunShare, Share, SpendingReport
 from trueup.ledger import spending
 from trueup.ledger.database import Ledger, now
-from trueup.ledger.spending import Line
+from trueup.ledger.spending import Line, RunLine
 from trueup.workflows.project import Project
 
 _PLACES = 9
 
 
-def spend(month: str | None = None) -> SpendingReport:
-    """Spend by stage, judge and run in a month: `2027-01`, `all`, or else the current one (UTC)."""
+def spend(month: str | None = None, *, every_run: bool = True) -> SpendingReport:
+    """Spend by stage, judge and run in a month: `2027-01`, `all`, or else the current one (UTC).
+
+    Each call of the gate is a run. Without `every_run`, only the dearest few are listed.
+    """
     with Project() as project:
-        return _report(project.ledger_if_any, _month(month))
+        return _report(project.ledger_if_any, _month(month), every_run)
 
 
-def set_monthly_limit(usd: float | None) -> SpendingReport:
+def set_monthly_limit(usd: float | None, *, every_run: bool = True) -> SpendingReport:
     """Cap what all commands together spend in each calendar month. None removes the cap."""
     with Project() as project:
         actor = project.require(Action.CHANGE_LIMITS)
         if usd is not None and not 0 <= usd < math.inf:
             raise InputError("the monthly limit must be a number of US dollars, 0 or more")
         spending.set_monthly_limit(project.ledger, usd, actor.name)
-        return _report(project.ledger, _month(None))
+        return _report(project.ledger, _month(None), every_run)
 
 
 def _month(given: str | None) -> str | None:
@@ -42,12 +45,12 @@ def _month(given: str | None) -> str | None:
     return f"{match[1]}-{match[2]:0>2}"
 
 
-def _report(ledger: Ledger | None, month: str | None) -> SpendingReport:
+def _report(ledger: Ledger | None, month: str | None, every_run: bool) -> SpendingReport:
     if ledger is None:
         return SpendingReport(month=month)
     ever = spending.lines(ledger)
     lines = [line for line in ever if month in (None, line.month)]
-    kinds = {line.run: line.kind for line in lines}
+    runs, run_count = spending.dearest_runs(ledger, month, None if every_run else RUNS_SHOWN)
     return SpendingReport(
         month=month,
         limit=_allowance(ledger, ever),
@@ -55,7 +58,8 @@ def _report(ledger: Ledger | None, month: str | None) -> SpendingReport:
         months=_shares(ever, "month"),
         stages=_dearest_first(_shares(lines, "stage")),
         judges=_dearest_first(_shares(lines, "judge")),
-        runs=[RunShare(**dict(run), kind=kinds[str(run.name)]) for run in _dearest_first(_shares(lines, "run"))],
+        runs=[RunShare(**vars(_share(run.run, [run])), kind=run.kind) for run in runs],
+        run_count=run_count,
     )
 
 
@@ -76,7 +80,7 @@ def _shares(lines: Sequence[Line], by: str) -> list[Share]:
     return [_share(name, part) for name, part in parts.items()]
 
 
-def _share(name: str | None, lines: Sequence[Line]) -> Share:
+def _share(name: str | None, lines: Sequence[Line | RunLine]) -> Share:
     usd, unpriced = round(sum(line.usd for line in lines), _PLACES), sum(line.unpriced_calls for line in lines)
     calls = sum(line.calls for line in lines)
     return Share(name=name, calls=calls, usd=None if unpriced else usd, priced_usd=usd, unpriced_calls=unpriced)

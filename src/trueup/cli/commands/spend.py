@@ -24,6 +24,9 @@ def command(
     def job(_: Watcher) -> "Report":
         if (month is not None) + (limit is not None) + no_limit > 1:
             raise InputError("give only one of --month, --limit and --no-limit. A limit holds for every month.")
-        return trueup.set_monthly_limit(limit) if no_limit or limit is not None else trueup.spend(month)
+        every_run = as_json or format is options.OutputFormat.json
+        if no_limit or limit is not None:
+            return trueup.set_monthly_limit(limit, every_run=every_run)
+        return trueup.spend(month, every_run=every_run)
 
     deliver(job, format, as_json)

@@ -4,6 +4,8 @@ from pydantic import Field
 
 from trueup.domain.reports.base import Part, Report
 
+RUNS_SHOWN = 10
+
 
 class Share(Part):
     """The calls of one month, run, stage or judge."""
@@ -40,6 +42,8 @@ class SpendingReport(Report):
     stages: list[Share] = Field(default_factory=list)
     judges: list[Share] = Field(default_factory=list)
     runs: list[RunShare] = Field(default_factory=list)
+    """The dearest first: all of them, or the first `RUNS_SHOWN`."""
+    run_count: int = 0
 
 
 REPORT = SpendingReport

@@ -20,11 +20,12 @@ _COMMON = frozenset(
     | {"they", "this", "were", "what", "when", "which", "will", "with", "would", "your"}
 )
 _SUPPORTED_SHARE = 0.6
+_WORD = re.compile(r"\w+")
 
 
 def stems(text: str) -> set[str]:
     """Rough stems of the words that carry meaning."""
-    words = re.findall(r"\w+", text.casefold())
+    words = {word for spaced in set(text.casefold().split()) for word in _WORD.findall(spaced)}
     return {word.rstrip("s")[:5] for word in words if word.isdigit() or (len(word) > 3 and word not in _COMMON)}
 
 
@@ -68,12 +69,18 @@ class Material:
         return "\n".join(self.parts.values())
 
     def shows(self, words: str, flags: re.RegexFlag = re.IGNORECASE) -> bool:
-        return bool(re.search(rf"(?<!\w){re.escape(words)}(?!\w)", self.evidence, flags))
+        if (words, flags) not in self._shown:  # A long text asks for the same name again and again.
+            self._shown[words, flags] = bool(re.search(rf"(?<!\w){re.escape(words)}(?!\w)", self.evidence, flags))
+        return self._shown[words, flags]
 
     def supports(self, sentence: str) -> bool:
         """Whether the sentence restates what the judge is shown, so that changing it makes a conflict."""
         own = stems(sentence)
         return len(own) > 1 and len(own & self._stems) >= _SUPPORTED_SHARE * len(own)
+
+    @cached_property
+    def _shown(self) -> dict[tuple[str, re.RegexFlag], bool]:
+        return {}
 
     @cached_property
     def _stems(self) -> set[str]:

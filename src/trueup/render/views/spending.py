@@ -1,11 +1,9 @@
 """Where the money went."""
 
-from trueup.domain.reports.spending import Allowance, Share, SpendingReport
+from trueup.domain.reports.spending import RUNS_SHOWN, Allowance, Share, SpendingReport
 from trueup.render.document import Document, Heading, Table, Words
 from trueup.render.numbers import counted, money, whole
 from trueup.render.pictures import Richer
-
-_RUNS_SHOWN = 10
 
 
 def view(report: SpendingReport) -> Document:
@@ -15,9 +13,9 @@ def view(report: SpendingReport) -> Document:
         if any(share.name for share in shares):
             blocks += [_titled(name), _table(name, shares)]
     if report.runs:
-        rows = [[str(run.name), run.kind, whole(run.calls), _cost(run)] for run in report.runs[:_RUNS_SHOWN]]
+        rows = [[str(run.name), run.kind, whole(run.calls), _cost(run)] for run in report.runs[:RUNS_SHOWN]]
         blocks += [_titled("run"), Table(rows, ("run", "kind", "calls", "cost"))]
-    if (rest := len(report.runs) - _RUNS_SHOWN) > 0:
+    if (rest := report.run_count - RUNS_SHOWN) > 0:
         blocks.append(Words(f"--json also lists {counted(rest, 'other run')}.", "quiet"))
     if not report.months:
         return [*blocks, Words("No call has been made here yet.")]
