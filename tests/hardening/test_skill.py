@@ -169,6 +169,15 @@ def test_a_model_mends_the_skill_without_seeing_the_holdout(agent, stakes, itera
     assert (again.applied, again.spend.calls, TARGET.read_text()) == (True, 0, Path(report.skill).read_text())
 
 
+def test_a_skill_mended_on_its_lesser_items_converges_and_its_file_keeps_its_line_ends(agent):
+    write(knows="alpha")
+    TARGET.write_text(SKILL.format("alpha"), newline="\r\n")
+    report = trueup.skill("notes", harden=True, editor="agent", apply=True)
+    assert (report.stop, report.iterations, report.applied) == ("converged", 4, True)
+    assert TARGET.read_bytes().count(b"\r\n") == TARGET.read_bytes().count(b"\n")
+    assert Path("SKILL.original.md").read_text() == SKILL.format("alpha")
+
+
 def test_an_overfit_revision_is_not_applied_and_its_holdout_stays_spent(cli, agent):
     write(knows="beta gamma", held=("alpha", "beta", "delta"))
     ran = cli("skill", "notes", "--harden", "--editor", "agent", "--apply")

@@ -5,8 +5,8 @@ from trueup.domain.reports.skill import Mark, Trial
 from trueup.domain.scenarios import tier_named
 
 
-def first_stop(tier, *standings):
-    history = [Standing(*standing) for standing in standings]
+def first_stop(tier, *standings, critical=20):
+    history = [Standing(*standing, critical - standing[1]) for standing in standings]
     stops = ((n - 1, skill_stop(history[:n], tier_named(tier))) for n in range(1, len(history) + 1))
     return next(((iterations, stop) for iterations, stop in stops if stop), None)
 
@@ -42,6 +42,18 @@ def test_three_iterations_without_a_critical_gain_stall(tier):
 
 def test_winning_back_a_lost_item_is_no_gain():
     assert first_stop("high", *[(50, 2, 1), (40, 1, 1)] * 4) == (3, "stalled")
+
+
+@pytest.mark.parametrize(("tier", "iterations"), [("standard", 4), ("high", 5)])
+def test_a_skill_with_no_critical_item_left_to_gain_goes_on_to_converge(tier, iterations):
+    history = (33, 2, 0), (67, 2, 0), *[(100, 2, 0)] * 5
+    assert first_stop(tier, *history, critical=2) == (iterations, "converged")
+    assert first_stop(tier, *history, critical=3) == (3, "stalled")
+
+
+@pytest.mark.parametrize("history", [[(100, 2, 1)] * 9, [(100, 2, 0), (80, 2, 0)] * 9])
+def test_meeting_every_critical_item_does_not_make_the_loop_endless(history):
+    assert first_stop("high", *history, critical=2)[1] == "stalled"
 
 
 def test_a_drop_of_fifteen_points_is_overfit():

@@ -30,7 +30,8 @@ class Round:
 
     @property
     def standing(self) -> Standing:
-        return Standing(self.accuracy, len(self.critical_met), sum(len(t.new_ambiguities) for t in self.trials))
+        met, critical = len(self.critical_met), sum(mark.critical for trial in self.trials for mark in trial.marks)
+        return Standing(self.accuracy, met, sum(len(trial.new_ambiguities) for trial in self.trials), critical - met)
 
     def beats(self, other: "Round") -> bool:
         """Whether it meets some critical item that the other does not."""

@@ -19,6 +19,7 @@ class Standing(NamedTuple):
     accuracy: float
     critical_met: int
     new_ambiguities: int
+    critical_missed: int
 
 
 def is_overfit(tuned_accuracy: float, holdout_accuracy: float) -> bool:
@@ -35,6 +36,8 @@ def skill_stop(history: Sequence[Standing], tier: Tier) -> Stop | None:
         return "converged"
     if tier.cap is not None and len(calm) >= tier.cap:
         return "cap"
-    # Winning back a lost item is no gain, or a skill that swings to and fro would never stop.
-    met = [standing.critical_met for standing in history]
-    return "stalled" if len(calm) - met.index(max(met)) >= STALLED_AFTER else None
+    # Winning back what was lost is no gain, or a skill that swings to and fro would never stop.
+    best = [(standing.critical_met, 0 if standing.critical_missed else standing.accuracy) for standing in history]
+    # With no critical item left to gain, accuracy is the progress, and a quiet iteration is on its way to converge.
+    settling = bool(calm) and calm[-1] and not history[-1].critical_missed
+    return "stalled" if len(calm) - best.index(max(best)) >= STALLED_AFTER and not settling else None

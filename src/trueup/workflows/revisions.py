@@ -21,9 +21,9 @@ def save_copy(source: Path, text: str, tag: str, folder: Path = Path()) -> Path:
 
 
 def apply(path: Path, text: str) -> None:
-    """A link stays a link, and a private file stays private."""
+    """A link stays a link, a private file stays private, and Windows line ends stay, so that its diff is small."""
     mode = path.stat().st_mode
-    save_text(path.resolve(), text)
+    save_text(path.resolve(), text.replace("\n", "\r\n") if b"\r\n" in path.read_bytes() else text)
     path.chmod(mode)
 
 

@@ -148,6 +148,7 @@ def _hand_over(report: SkillReport, course: hardening.Course[Round], path: Path,
     earned = report.state == "pass" and last.accuracy >= first.accuracy
     # The loop may have run for an hour, and the user may have been editing meanwhile.
     if apply and earned and read_text(path) == on_disk:
+        report.notes.append(f"The original is kept in {revisions.save_copy(path, on_disk, 'original')}.")
         revisions.apply(path, last.skill.text)
         report.applied = True
         return

@@ -13,6 +13,7 @@ _AFTER = {
     "stalled": "Three iterations gained no critical item: the target needs a rewrite, which is a new evaluation.",
     "overfit": "The hold-out scored 15 or more points lower. Any further change needs a new hold-out.",
 }
+_UNSETTLED = "Every critical item is met, but new ambiguities or gains in accuracy had not died down."
 
 
 def view(report: SkillReport) -> Document:
@@ -37,6 +38,8 @@ def view(report: SkillReport) -> Document:
     ]
     if report.stop in _AFTER:
         blocks.append(Words(_AFTER[report.stop], "bad"))
+    if report.stop in ("cap", "stalled") and all(trial.critical for trial in report.scenarios if trial.arm == "target"):
+        blocks.append(Words(_UNSETTLED))
     if report.diff:
         blocks.append(Diff.of(report.diff))
     if report.applied:
