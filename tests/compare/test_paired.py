@@ -85,3 +85,11 @@ def test_each_bound_covers_the_truth(n, prevalence, errors, group, weighted):
             low, high = change.bounds()
             misses[place] += low > truth, high < truth
     assert (misses / runs).max() <= 0.05 + 0.025  # The margin is the simulation's own error.
+
+
+def test_a_change_in_kappa_is_bounded_by_the_way_from_chance_to_perfect():
+    labels = np.arange(40) % 2
+    blind = np.zeros(40, int)
+    assert kappa_change(labels, blind, labels, BINARY).bounds() == (pytest.approx(0.78, abs=0.02), 1)
+    assert kappa_change(labels, labels, blind, BINARY).bounds() == (-1, pytest.approx(-0.78, abs=0.02))
+    assert kappa_change(labels, 1 - labels, labels, BINARY).bounds()[1] == 2

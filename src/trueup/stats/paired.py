@@ -48,7 +48,8 @@ def kappa_change(
     classes, weight = len(distance), design.weight
     before, after = (confusion(labels, verdicts, classes, weight) for verdicts in (old, new))
     (old_pulls, old_error), (new_pulls, new_error) = pulls_on_kappa(before, distance), pulls_on_kappa(after, distance)
-    value = float(kappa_of(after, distance) - kappa_of(before, distance))
+    old_kappa, new_kappa = float(kappa_of(before, distance)), float(kappa_of(after, distance))
+    value = new_kappa - old_kappa
     pulls, one_error = new_pulls[labels, new] - old_pulls[labels, old], max(old_error, new_error)
     clustering = design.clustering(pulls, one_error)
 
@@ -62,6 +63,11 @@ def kappa_change(
 
     @cache
     def bounds(alpha: float, growth: float) -> tuple[float, float]:
+        # Kappa ends at 1, so a change beyond 1 would take a side that is worse than chance.
+        low, high = unclipped(alpha, growth)
+        return max(low, min(0, new_kappa) - 1), min(high, 1 - min(0, old_kappa))
+
+    def unclipped(alpha: float, growth: float) -> tuple[float, float]:
         inflation, draws = clustering.inflation(alpha) / growth, draws_for(alpha)
         if draws * max(len(cells), classes) > MOST_NUMBERS_DRAWN:
             # So many cells take many rows, and then the normal approximation holds.
