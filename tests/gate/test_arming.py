@@ -52,6 +52,19 @@ def test_a_run_cut_short_arms_nothing_and_its_spend_stands_apart(team):
     assert (report.spend.usd, report.unfinished_spend.usd) == pytest.approx((1, 0.95))
     assert "incomplete: 95 of 100" in trueup.format_report(report, "markdown")
     assert trueup.repeat().run == cut.run and team.pair.armed and team.calls == 200
+    assert (trueup.repeat().spend.calls, trueup.report(cut.run).spend.calls) == (0, 100)
+
+
+def test_a_retry_that_breaks_off_leaves_the_finished_run_as_it_was(team):
+    finished = team.arm()
+    stored = trueup.report(finished.run)
+
+    def interrupt(_):
+        raise RuntimeError
+
+    with pytest.raises(RuntimeError):
+        trueup.repeat(on_progress=interrupt)
+    assert trueup.report(finished.run) == stored and trueup.list_runs().runs[0].status == "complete"
 
 
 def test_progress_can_be_read_while_a_run_goes_on(team):

@@ -44,8 +44,10 @@ def start(ledger: Ledger, kind: str, signature: str, corpus: str | None, fresh: 
 
 
 def reopen(ledger: Ledger, run_id: str) -> RunRow:
+    """A complete run stays complete, whatever becomes of the retry."""
     with ledger.writing() as connection:
-        connection.execute(runs.update().where(runs.c.id == run_id), {"status": "running", "finished": None})
+        still_open = runs.update().where(runs.c.id == run_id, runs.c.status != "complete")
+        connection.execute(still_open, {"status": "running", "finished": None})
     return find(ledger, run_id)
 
 
@@ -54,7 +56,8 @@ def finish(
 ) -> None:
     with ledger.writing() as connection:
         ending = {"status": status, "finished": now(), "report": report, "judgments": judgments}
-        connection.execute(runs.update().where(runs.c.id == run_id), ending)
+        update = runs.update().where(runs.c.id == run_id)
+        connection.execute(update if status == "complete" else update.where(runs.c.status != "complete"), ending)
 
 
 def newest(ledger: Ledger, *conditions: ColumnElement[bool], limit: int | None = None) -> list[RunRow]:

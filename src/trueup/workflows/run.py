@@ -89,7 +89,7 @@ class Run:
         else:
             row = runs.start(project.ledger, kind, digest(kind, corpus, asked), corpus, fresh)
         self.id, self.series = row.id, row.series
-        self._finished = False
+        self._finished, self._resumed = False, bool(resume)
 
     def __enter__(self) -> Self:
         return self
@@ -132,11 +132,19 @@ class Run:
 
             table = store_frame(self._project.ledger, judgments)
         status: runs.Status = "incomplete" if report.stopped else "complete"
-        runs.finish(self._project.ledger, self.id, status, report.model_dump_json(), table)
+        runs.finish(self._project.ledger, self.id, status, self._as_stored(report).model_dump_json(), table)
         self._finished = True
         if report.stopped == INTERRUPTED:
             raise InterruptedRun(report)
         return report
+
+    def _as_stored(self, report: Report) -> Report:
+        """The caller is told what this invocation spent, and the ledger keeps what the whole run did."""
+        if not self._resumed:
+            return report
+        from trueup.ledger.scorings import spend_of
+
+        return report.model_copy(update={"spend": spend_of(self._project.ledger, [self.id])})
 
     @property
     def _has_runner(self) -> bool:
