@@ -1,6 +1,7 @@
 """Asks a converted model how likely each of a request's choices is."""
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ from trueup.domain.exchange import Finish, Reply, Request
 MOST_TOKENS = 1024
 
 # CTranslate2 sorts by length and cuts batches of this size. Unless told 0, it drops the end of long input.
-_BATCHING = {"max_batch_size": 1024, "batch_type": "tokens", "max_input_length": 0}
+_BATCHING = {"max_batch_size": 512, "batch_type": "tokens", "max_input_length": 0}
 
 Spellings = list[list[str]]
 """The ways to write one choice, as tokens. The first is the way that the prompt shows."""
@@ -34,13 +35,20 @@ class _Question:
         return all(len(spellings[0]) == 1 for spellings in self.choices.values())
 
 
+def _threads() -> dict[str, int]:
+    """Whole batches go to separate cores: threads that share one spin while they wait, ruinously on a busy machine."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    batches_at_once = min(cores, 4)
+    return {"inter_threads": batches_at_once, "intra_threads": min(4, cores // batches_at_once)}
+
+
 class Scorer:
     def __init__(self, folder: Path, model: str) -> None:
         self._model = model
         try:
             # The weights are stored as int8, but int8 arithmetic is too coarse for T5's large activations:
             # it moves a probability by up to 0.1 according to what else is in the batch.
-            self._translator = Translator(str(folder), compute_type="float32")
+            self._translator = Translator(str(folder), compute_type="float32", **_threads())
             self._vocabulary = Vocabulary(folder / TOKENIZER)
         except (OSError, RuntimeError, ValueError) as error:
             raise InputError(f"{folder} cannot be loaded ({error}). Delete it to have it made again.") from None
