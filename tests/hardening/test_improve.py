@@ -142,6 +142,40 @@ def test_known_issues_stand_in_for_labels(model):
     assert trueup.improve(cases, editor="m").holdout.after.false_pass == 0
 
 
+def test_a_catalogue_tunes_the_detection_of_work_that_already_fails_for_another_reason(model):
+    sections = (f"## c{n}\n\n- Rude. Detection target: Tone capped at 5.\n\n" for n in range(1, 40, 2))
+    Path("known-issues.md").write_text("".join(sections))
+
+    def judge(case):
+        rude = "rude" in case["output"]
+        return {"facts": {"score": 10 - 10 * rude}, "tone": {"score": 10 - 8 * (rude and "manners" in str(case))}}
+
+    rubric = {"criteria": [{"name": n, "question": "Fine?", "scale": [0, 10]} for n in ("facts", "tone")]}
+    edit = {"move": "tighten", "criterion": "tone", "wording": ["Mind the manners."]}
+    cases = answers(40, label=lambda n: None)
+    report = trueup.improve(cases, rubric, judge, known_issues="known-issues.md", editor=lambda _: edit)
+    assert (report.improved, report.holdout.before.false_pass, report.holdout.after.false_pass) == (True, 1, 0)
+
+
+def test_a_change_that_unsettles_the_scores_is_not_kept(model):
+    chance = random.Random(0)
+
+    def judge(case):
+        low = 7.5 - 7.5 * ("rude" in case["output"])
+        return {"tone": {"score": low + 2.5 * chance.random() if "manners" in str(case) else 10}}
+
+    cases = answers(40, known_issues=lambda n: "It is rude." if n % 2 else None)
+    rubric = {"criteria": [{"name": "tone", "question": "Fine?", "scale": [0, 10]}]}
+    report = trueup.improve(cases, rubric, judge, editor=lambda _: model.edits[0], iterations=1)
+    assert not report.improved and "widens the spread from 0.00" in report.notes[0]
+
+
+def test_a_judge_that_gives_no_verdict_is_named_as_the_cause(model):
+    report = trueup.improve(answers(40), RUBRIC, lambda case: "Hmm.")
+    assert (report.stop, report.exit_code) == (None, 3)
+    assert "20 of 20 answers on the tuning cases hold no verdict" in report.notes[0]
+
+
 def test_corrected_examples_come_from_the_tuning_cases(model):
     model.fails = lambda system, user: "is rude" in system and "rude" in user
     report = trueup.improve(answers(role=lambda n: "holdout" if n >= 40 else None))

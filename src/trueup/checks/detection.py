@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from trueup.checks.deciding import TOLERANCE, measured, unmeasured
-from trueup.checks.scores import Artifact
+from trueup.checks.scores import Artifact, Scored
 from trueup.domain.criterion import is_remark
 from trueup.domain.errors import listed
 from trueup.domain.reports.base import Check
@@ -55,5 +55,8 @@ def _to_decide(matches: Sequence[IssueMatch]) -> str:
 def false_alarms(artifacts: Sequence[Artifact]) -> Estimate | None:
     """The share of clean cases that do not pass outright, or draw a finding graver than a remark."""
     firsts = [first for artifact in artifacts if artifact.clean and artifact.trials and (first := artifact.trials[0])]
-    raised = [its.tier != PASS or any(not is_remark(f.severity) for f in its.findings) for its in firsts]
-    return proportion(np.array(raised, dtype=np.bool_))
+    return proportion(np.array([raises_alarm(its) for its in firsts], dtype=np.bool_))
+
+
+def raises_alarm(scored: Scored) -> bool:
+    return scored.tier != PASS or any(not is_remark(finding.severity) for finding in scored.findings)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from trueup.checks.controls import controls
+from trueup.checks.detection import raises_alarm
 from trueup.checks.matching import match
 from trueup.checks.scores import Artifact, artifacts_of, grades_a_rubric, judged
 from trueup.checks.tally import Tally
@@ -35,10 +36,26 @@ def harm(artifacts: Sequence[Artifact], old: Tally, new: Tally) -> str | None:
     return "it breaks a control" if held - holds else "it detects fewer known issues" if finds < found else None
 
 
-def _upheld(artifacts: Sequence[Artifact], tally: Tally) -> tuple[set[str], int]:
+def flags(artifacts: Sequence[Artifact], tally: Tally) -> list[str | None]:
+    """`fail` where the judge raises an alarm and misses no known flaw. Marking all work down alike gains nothing."""
+
+    def flag(artifact: Artifact) -> str | None:
+        if (first := artifact.trials[0]) is None:
+            return None
+        missed = any(match(issue, artifact).detected is False for issue in artifact.issues if issue.is_flaw)
+        return FAIL if raises_alarm(first) and not missed else PASS
+
+    return [flag(artifact) for artifact in _graded(artifacts, tally)]
+
+
+def _graded(artifacts: Sequence[Artifact], tally: Tally) -> list[Artifact]:
     pairs = zip(artifacts, tally.judgments, strict=True)
     rows = judgment_table.from_rows(judgment_table.row(said, id=its.case.id, trial=1) for its, said in pairs)
-    graded = judged(artifacts, rows, tally.rubric, tally.truth.scale)
+    return judged(artifacts, rows, tally.rubric, tally.truth.scale)
+
+
+def _upheld(artifacts: Sequence[Artifact], tally: Tally) -> tuple[set[str], int]:
+    graded = _graded(artifacts, tally)
     sound = {its.case.id for its in graded if its.is_control and its.scored and controls([its]).state != "fail"}
     # An issue that only a reader could match counts while the judge still finds fault with its case.
     return sound, sum(match(issue, its).detected is not False for its in graded for issue in its.issues)

@@ -29,10 +29,13 @@ class Tally:
     case: Codes
     """The row of each judgment. A pair stands twice, once for each order."""
     judgments: Sequence[Judgment]
+    flags: Sequence[str | None] | None = None
+    """What counts in place of the verdicts, where known issues stand in for labels."""
 
     @cached_property
     def verdict(self) -> Codes:
-        return self.truth.codes(pl.Series([judgment.verdict for judgment in self.judgments], dtype=pl.String))
+        said = self.flags or [judgment.verdict for judgment in self.judgments]
+        return self.truth.codes(pl.Series(said, dtype=pl.String))
 
     @cached_property
     def label(self) -> Codes:

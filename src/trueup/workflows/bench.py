@@ -6,9 +6,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from trueup.checks.safeguards import flags
+from trueup.checks.scores import Artifact
+from trueup.checks.spread import FEWEST_TRIALS
 from trueup.checks.tally import Tally, gain
 from trueup.checks.truth import Truth
-from trueup.domain.exchange import FIRST_DRAW, Call, Plan, Reply, Style
+from trueup.domain.exchange import FIRST_DRAW, Call, Draw, Plan, Reply, Style
 from trueup.domain.judgment import Judgment
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import PASS
@@ -16,6 +19,7 @@ from trueup.judging.judge import Task
 from trueup.judging.revising.fits import Evidence, fits
 from trueup.judging.revising.revision import Move, Revision
 from trueup.stats.estimate import Estimate
+from trueup.stats.spread import expected_range
 from trueup.workflows.arms import Arm
 from trueup.workflows.hardening import completed
 from trueup.workflows.run import Run
@@ -54,6 +58,8 @@ class Bench:
     truth: Truth
     original: Rubric
     style: Style
+    artifacts: Sequence[Artifact] = ()
+    """One a case, where known issues stand in for labels."""
     _replies: dict[tuple[str, str, str], Reply] = field(default_factory=dict)
 
     def tally(self, rubric: Rubric, rows: Sequence[int]) -> Tally:
@@ -62,7 +68,17 @@ class Bench:
         unasked = [task for task, judgment in zip(tasks, judgments, strict=True) if judgment is None]
         asked = iter(completed(self.run, [self._remembered(task) for task in unasked]) if unasked else ())
         case = np.repeat(rows, len(tasks) // len(rows))
-        return Tally(self.truth, rubric, case, [judgment or next(asked) for judgment in judgments])
+        tally = Tally(self.truth, rubric, case, [judgment or next(asked) for judgment in judgments])
+        return replace(tally, flags=flags([self.artifacts[row] for row in rows], tally)) if self.artifacts else tally
+
+    def spread(self, rubric: Rubric, rows: Sequence[int]) -> Estimate | None:
+        """Of three trials of each case, before caps."""
+        arm = replace(self.arm, rubric=rubric)
+        draws = [Draw(trial) for trial in range(1, FEWEST_TRIALS + 1)]
+        tasks = [task for case in arm.corpus.cases(rows) for draw in draws for task in arm.tasks(case, draw)]
+        scores = [(said.detail or {}).get("before_caps") for said in completed(self.run, [*map(arm.judge.plan, tasks)])]
+        by_case = (scores[start : start + len(draws)] for start in range(0, len(scores), len(draws)))
+        return expected_range([[score for score in its if score is not None] for its in by_case])
 
     def tasks(self, rubric: Rubric, rows: Sequence[int]) -> Iterator[Task]:
         arm = replace(self.arm, rubric=rubric)

@@ -59,7 +59,7 @@ def calibrate(
     if judge and verdicts is not None:
         raise InputError("give a judge or recorded verdicts, not both")
     with Project(TableOptions.of(columns, where, labels)) as project:
-        read = _read(project, cases, known_issues, with_work=verdicts is None)
+        read = read_with_issues(project, cases, known_issues, with_work=verdicts is None)
         ids = read.cases.frame["id"]
         recorded = read.verdicts if verdicts is None else read_verdicts(verdicts, project.options, ids)
         matching = Matching(project.judge(matcher, Path.cwd()) if matcher else None, overrule or {})
@@ -87,14 +87,16 @@ def estimate(
 ) -> CostReport:
     """What `calibrate` would cost with the same arguments. It makes no call and needs no key."""
     with Project(TableOptions.of(columns, where, labels)) as project:
-        read = _read(project, cases, known_issues, with_work=True)
+        read = read_with_issues(project, cases, known_issues, with_work=True)
         if read.verdicts and not judge:
             return CostReport()
         lineup = _line_up(project, read.cases, several(rubric), several(judge))
         return cost_of(project, lineup, Sampling(trials, full, fresh=fresh), batch)
 
 
-def _read(project: Project, cases: TableSource, catalogue: str | PathLike[str] | None, with_work: bool) -> CaseFile:
+def read_with_issues(
+    project: Project, cases: TableSource, catalogue: str | PathLike[str] | None, with_work: bool
+) -> CaseFile:
     if isinstance(cases, str | PathLike) and is_catalogue(Path(cases)):
         read = CaseFile(catalogue_cases(Path(cases), project.options, with_work), None)
     else:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from trueup.checks import holdout, safeguards
 from trueup.checks.deciding import measured
+from trueup.checks.scores import artifacts_of
 from trueup.checks.tally import Tally, gain
 from trueup.checks.truth import Truth
 from trueup.domain.corpus import Corpus
@@ -23,7 +25,7 @@ from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.ledger.database import Ledger
 from trueup.ledger.rubrics import store_rubric
 from trueup.read.anchors import anchors_of, with_frozen
-from trueup.read.cases import freeze, read_cases
+from trueup.read.cases import freeze
 from trueup.read.revised_rubric import revised_text
 from trueup.read.rubric import RubricSource, parse_rubric, rubric_text
 from trueup.read.table import TableSource
@@ -31,6 +33,7 @@ from trueup.read.text import read_text
 from trueup.workflows import exposure, revisions
 from trueup.workflows.arms import Arm, fitted, line_up_arms, several
 from trueup.workflows.bench import Bench
+from trueup.workflows.calibrate import read_with_issues
 from trueup.workflows.hardening import Course, harden
 from trueup.workflows.improve_loop import RubricTarget
 from trueup.workflows.project import JudgeSource, Project
@@ -40,6 +43,8 @@ from trueup.workflows.writers import USER, open_writer
 
 _LIKELY_PASSES = 8
 """How many times over the tuning cases a whole run is likely to pay for, hold-out included."""
+_BY_ISSUES = "Known issues stand in for labels: a miss is work with an issue unflagged, and a false fail a false alarm."
+_BY_HAND = "With so few artifacts, edit the rubric yourself, and grade each version with trueup calibrate."
 
 
 def improve(
@@ -47,6 +52,7 @@ def improve(
     rubric: RubricSource | None = None,
     judge: JudgeSource | None = None,
     *,
+    known_issues: str | PathLike[str] | None = None,
     editor: JudgeSource | None = None,
     iterations: int = 6,
     no_edit: bool = False,
@@ -69,7 +75,8 @@ def improve(
     if no_edit and not by_user:
         raise InputError("--no-edit needs --editor user")
     with Project(TableOptions.of(columns, where)) as project:
-        table = read_cases(cases, project.options).cases
+        read = read_with_issues(project, cases, known_issues, with_work=True)
+        table = read.cases
         arm, *others = line_up_arms(project, table, several(rubric), several(judge)).arms
         if others:
             raise InputError("improve works on one rubric and one stage at a time. Choose with --where stage=NAME.")
@@ -77,7 +84,8 @@ def improve(
             raise InputError("name the rubric to improve: --rubric FILE")
         if anchors := anchors_of(project.settings.root, arm.rubric):
             arm = replace(arm, corpus=freeze(with_frozen(table, anchors), arm.scale))
-        arm = replace(arm, corpus=safeguards.labelled_by_issues(arm.corpus, arm.scale))
+        corpus = safeguards.labelled_by_issues(arm.corpus, arm.scale)
+        by_issues, arm = corpus is not arm.corpus, replace(arm, corpus=corpus)
         assert arm.rubric
         file = _file_of(rubric, project, arm)
         if file is None and (by_user or apply):
@@ -98,9 +106,11 @@ def improve(
         report = ImprovementReport(
             source=str(file or original.name), rubric=file and str(file), judge=arm.judge.name, state="unmeasured"
         )
+        report.notes += read.notes
         if not (holdout.is_enough(truth, split.tuning) and holdout.is_enough(truth, split.holdout)):
-            report.notes.append(_too_few(split))
+            report.notes += [_too_few(split), *[_BY_HAND] * by_issues]
             return report
+        report.notes += [_BY_ISSUES] * by_issues
         first = replace(arm, rubric=original)
         tasks = [task for case in arm.corpus.cases(split.tuning) for task in first.tasks(case, FIRST_DRAW)]
         limits.approve(project, lambda: [arm.judge.plan(task) for task in tasks], _LIKELY_PASSES)
@@ -117,8 +127,11 @@ def improve(
             store_rubric(ledger, final)
 
         with Run(project, report.kind, loop, limits) as run:
-            bench = Bench(run, arm, truth, original, arm.judge.style)
-            target = RubricTarget(bench, split, guarded, model or edits, iterations, parse, spend, report)
+            bench = Bench(
+                run, arm, truth, original, arm.judge.style, artifacts_of(corpus, arm.scale) if by_issues else ()
+            )
+            most_spread = project.settings.bars["spread"].target
+            target = RubricTarget(bench, split, guarded, model or edits, iterations, most_spread, parse, spend, report)
             course = harden(target, report)
             if report.stop is not None:
                 _conclude(report, course, target.original_on_holdout)

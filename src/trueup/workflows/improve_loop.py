@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from trueup.checks.holdout import Split
+from trueup.checks.holdout import Split, is_enough
 from trueup.checks.safeguards import harm
 from trueup.checks.scores import Artifact
 from trueup.checks.stopping import STALLED_AFTER
 from trueup.checks.tally import Tally, gain
+from trueup.domain.judgment import CAUSES
 from trueup.domain.reports.hardening import Diagnosis, Stop
 from trueup.domain.reports.improvement import Attempt, ImprovementReport
 from trueup.domain.rubric import Rubric
@@ -22,11 +23,12 @@ from trueup.judging.revising.stock import example_moves, stock_moves
 from trueup.judging.view import visible
 from trueup.judging.writer import Writer
 from trueup.workflows.bench import Bench, Entry
-from trueup.workflows.hardening import Step, Target, completed
+from trueup.workflows.hardening import HaltedError, Step, Target, completed
 from trueup.workflows.user_edits import UserEdits
 
 _CASES_AS_EVIDENCE, _LONGEST_PART = 6, 1500
 _NEARLY_ALL = 0.9
+_CASES_FOR_SPREAD = 10
 _WORTH_THE_HOLDOUT = 0.1
 """The level at which the gain on the tuning cases must stand before a hold-out is spent on it."""
 
@@ -38,6 +40,7 @@ class RubricTarget(Target[Tally]):
     guarded: dict[int, Artifact]
     editor: Writer | UserEdits | None
     most_iterations: int
+    most_spread: float
     parse: Callable[[str], Rubric]
     before_holdout: Callable[[Rubric], None]
     report: ImprovementReport
@@ -47,7 +50,14 @@ class RubricTarget(Target[Tally]):
     _user_is_done: bool = field(default=False, init=False)
 
     def first(self) -> Tally:
-        return self.bench.tally(self.bench.original, self.split.tuning)
+        tally = self.bench.tally(self.bench.original, self.split.tuning)
+        if silent := [said for said in tally.judgments if said.verdict is None]:
+            cause = CAUSES[Counter(said.cause or "error" for said in silent).most_common(1)[0][0]]
+            lack = f"{len(silent)} of {len(tally.case)} answers on the tuning cases hold no verdict; mostly, {cause}."
+            if not is_enough(tally.truth, tally.case[tally.decided].tolist()):
+                raise HaltedError(f"Nothing was tried: {lack}")
+            self.report.notes.append(f"{lack} Kappa leaves them out.")
+        return tally
 
     def stop(self, history: Sequence[Tally]) -> Stop | None:
         idle = history.count(history[-1]) - 1
@@ -136,9 +146,18 @@ class RubricTarget(Target[Tally]):
         if not self.guarded:
             return True
         old, new = (self.bench.tally(rubric, list(self.guarded)) for rubric in (holder.rubric, entry.revision.rubric))
-        if loss := harm(list(self.guarded.values()), old, new):
+        if loss := harm(list(self.guarded.values()), old, new) or self._unsteadier(old.rubric, new.rubric):
             self.report.notes.append(f"Not kept, because {loss}: {entry.revision.edit}.")
         return not loss
+
+    def _unsteadier(self, old: Rubric, new: Rubric) -> str | None:
+        rows = self.split.tuning[:_CASES_FOR_SPREAD]
+        after = self.bench.spread(new, rows) if new.scored else None
+        if after is None or after.value <= self.most_spread:
+            return None
+        if (before := self.bench.spread(old, rows)) is None or after.bounds()[0] <= before.bounds()[1]:
+            return None
+        return f"it widens the spread from {before.value:.2f} to {after.value:.2f}"
 
     @cached_property
     def _columns(self) -> set[str]:

@@ -16,6 +16,7 @@ def command(
     cases: options.Cases,
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="The rubric to improve.")] = None,
     judge: Annotated[str | None, typer.Option(metavar="SPEC", help="The judge that will use it.")] = None,
+    known_issues: Annotated[Path | None, typer.Option(metavar="FILE", help="A known-issues.md for the cases.")] = None,
     editor: Annotated[
         str | None, typer.Option(metavar="SPEC", help="A model that proposes further changes, or `user` for you.")
     ] = None,
@@ -38,6 +39,7 @@ def command(
             cases,
             rubric,
             judge,
+            known_issues=known_issues,
             editor=editor,
             iterations=iterations,
             no_edit=no_edit,

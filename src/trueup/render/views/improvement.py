@@ -49,7 +49,13 @@ def _badge(report: ImprovementReport) -> Words | None:
 
 def _why_not(report: ImprovementReport) -> str:
     if report.holdout is None:
-        return "No change gained clearly on the tuning cases, so the hold-out was not spent."
+        if report.tuning and report.tuning.before.kappa == 1:
+            cause = f"The judge made no error on the {report.tuning.cases} tuning cases"
+        elif not report.tried:
+            cause = "There was no change to try (a model given as --editor can propose some)"
+        else:
+            cause = "No change gained clearly on the tuning cases"
+        return f"{cause}, so the hold-out was not spent."
     if report.stop == "overfit":
         return "Overfit: agreement on the hold-out is 15 or more points below that on the tuning cases."
     if report.gain is None:
