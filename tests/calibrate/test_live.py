@@ -49,6 +49,7 @@ def test_unlabelled_cases_cost_nothing(cli, function):
     ran = cli("calibrate", write("cases.csv", [{"output": "a"}, {"output": "b"}]), "--judge", function)
     assert (ran.code, trueup.report().spend.calls) == (3, 0)
     assert "No case has a label" in ran.out
+    assert "No case has a label" in cli("calibrate", "cases.csv", "--judge", function, "--dry-run").out
 
 
 def test_only_what_was_edited_is_asked_again(function):

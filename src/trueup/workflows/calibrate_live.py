@@ -63,7 +63,9 @@ def cost_of(project: Project, lineup: Lineup, sampling: Sampling, batch: bool = 
     plans = whole_plans([*sampling.courses(lineup), *opening], "")
     ledger = None if sampling.fresh else project.ledger_if_any
     report = CostReport(estimates=estimate(plans, project.backends, ledger, batch))
-    if opening and sampling.trials is None:
+    if not plans:
+        report.notes.append("No case has a label. Name your column of them with --map label=COLUMN.")
+    elif opening and sampling.trials is None:
         report.notes.append(f"While the spread is undecided, the run goes on to as many as {MOST_TRIALS} trials.")
     elif not sampling.full:
         report.notes.append("The run stops once its outcome is certain, which usually takes far fewer calls.")
