@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support.scripted_server import Answer, ScriptedServer, user_text
 
+import trueup
+
 BASELINE = Path("snapshot/audit.filled.json")
 SCORE = ("score", "--rubric", "rubric.json", "--snapshot", "snapshot")
 METRICS = {
@@ -41,6 +43,18 @@ def test_the_six_metrics_need_no_network_and_no_ledger(cli, monkeypatch):
     assert (b["omitted"], b["unknown_sources"], b["not_compared"]) == (["RV-01"], ["blog"], ["ID-01"])
     assert ran.json["per_check_stability"] == {"ID-02": 1, "SV-01": 2, "RV-01": None}
     assert not Path(".trueup").exists()
+
+
+def test_a_ledger_that_is_there_keeps_the_score_and_is_never_needed(cli):
+    signed_in = {"TRUEUP_TOKEN": trueup.add_member("ada").token}
+    offline = *SCORE, "--responses", "responses.json", "--json"
+    run = cli(*offline, env=signed_in).json["run"]
+    assert cli("report", run, "--json", env=signed_in).json["metrics"] == METRICS
+    assert cli(*SCORE, "--mock", "--json", env=signed_in).json["run"] is None
+    stranger = cli(*offline)
+    assert (stranger.code, stranger.json["run"], stranger.json["metrics"]) == (0, None, METRICS)
+    assert "Not kept" in stranger.json["notes"][-1]
+    assert cli(*offline, env={"TRUEUP_DB": "sqlite:///other.db"}).code == 0 and not Path("other.db").exists()
 
 
 def test_the_text_names_what_the_rates_hide(cli):

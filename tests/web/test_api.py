@@ -78,6 +78,9 @@ def test_a_bad_body_gets_its_cause(stranger, team):
     ):
         answer = stranger.post("/api/outcomes", content=body, headers={"content-type": kind})
         assert answer.status_code == 400 and cause in answer.json()["error"]
+    half_a_pair = r'{"case": "\ud800", "label": "pass"}'
+    answer = stranger.post("/label/audit/label", content=half_a_pair, headers={"content-type": "application/json"})
+    assert answer.status_code == 400 and "'?'" in answer.json()["error"]
 
 
 def test_the_gate_sends_its_files_text_and_loads_no_heavy_library(server, team, tmp_path_factory):

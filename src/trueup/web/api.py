@@ -1,11 +1,10 @@
 """The JSON API. A caller sends text and figures: nothing here takes a file, a rubric or a judge to run."""
 
-import json
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Response
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, Field
 
 import trueup
 from trueup.domain.reports.attempts import AttemptsReport
@@ -16,6 +15,7 @@ from trueup.domain.reports.run_list import RunList
 from trueup.domain.reports.scoring import ScoringReport
 from trueup.domain.reports.spending import SpendingReport
 from trueup.domain.reports.status import StatusReport
+from trueup.web.bodies import Body
 from trueup.workflows.attempts import receive_attempts
 
 
@@ -32,18 +32,6 @@ router = APIRouter(
     },
     generate_unique_id_function=lambda route: route.name,
 )
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _storable(cls, given: object) -> object:
-        """JSON can spell half of a surrogate pair, which no database can hold."""
-        if not isinstance(given, dict):
-            raise ValueError("send a JSON object, with the header Content-Type: application/json")
-        return json.loads(json.dumps(given, ensure_ascii=False).encode(errors="replace"))
 
 
 Budget = Annotated[float | None, Field(description="A hard cap on what this request spends, in US dollars.")]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel
 
 from trueup.domain.errors import InputError
 from trueup.render.views.labelling import BADGES, advice, remarks
+from trueup.web.bodies import Body
 from trueup.web.labelling_choices import choices
 from trueup.web.labelling_trail import trail_chart
 from trueup.web.labelling_work import sections
@@ -23,14 +23,14 @@ router = APIRouter(prefix="/label", include_in_schema=False)
 _AUDIT = "audit"
 
 
-class About(BaseModel):
+class About(Body):
     case: str
 
 
 class Said(About):
     label: str | None
     note: str | None = None
-    issues: list[dict[str, str]] = []
+    issues: tuple[dict[str, str], ...] = ()
 
 
 @router.get("")

@@ -49,7 +49,7 @@ def score(
         _require_free(Path(out), collecting=bool(judge))
 
     if judge:
-        from trueup.workflows.run import Limits  # The offline path loads no ledger and no backend.
+        from trueup.workflows.run import Limits  # A mock loads no ledger and no backend.
         from trueup.workflows.score_live import score_live
 
         report = score_live(audit, frozen.evidence, judge, Limits(budget, None, confirm, on_progress), fresh)
@@ -59,6 +59,9 @@ def score(
         report = audit.report(read_responses(Path(responses)).models, "pre_collected")
         if not report.metrics.reviewed_responses:
             raise InputError(f"{responses}: no response is to a check that is compared ({listed(audit.compared)})")
+        from trueup.workflows.score_kept import keep
+
+        keep(report)
     if out is not None and not report.stopped:
         report.out = str(out)
         save_text(Path(out), report.model_dump_json(indent=2) + "\n")
