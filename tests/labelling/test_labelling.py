@@ -175,3 +175,11 @@ def test_bad_input(unlabelled, cli, options, complaint):
     unlabelled(10)
     ran = cli("label", "cases.jsonl", "--verdicts", "verdicts.csv", *options)
     assert (ran.code, complaint in ran.err) == (2, True)
+
+
+def test_the_report_of_a_labelling_counts_labels_given_after_its_run(unlabelled, answer):
+    truth = unlabelled(40)
+    run = trueup.label("cases.jsonl", verdicts="verdicts.csv").run
+    answer(truth, 3)
+    report = trueup.report(run)
+    assert (report.run, report.labelled) == (run, 3)

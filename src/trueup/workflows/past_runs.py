@@ -6,6 +6,7 @@ from trueup.domain.errors import InputError
 from trueup.domain.reports.base import Report, load_report, worst
 from trueup.domain.reports.calibration import CalibrationReport
 from trueup.domain.reports.disagreements import DisagreementReport
+from trueup.domain.reports.labelling import LabellingReport
 from trueup.domain.reports.run_list import RunList, RunSummary
 from trueup.domain.table_options import RowFilter, TableOptions
 from trueup.ledger import runs, scorings
@@ -33,6 +34,11 @@ def report(run: str | None = None, *, where: RowFilter | None = None) -> Report:
             if not run and _corpus_is_latest(ledger)
             else load_report(_finished(ledger, run).report or "")
         )
+        if isinstance(saved, LabellingReport) and saved.labelling:  # Labels go on arriving after their run has ended.
+            from trueup.workflows.labelling.progress import label_progress
+
+            kept_from_the_run = {name: getattr(saved, name) for name in ("run", "spend", "notes", "calibrate")}
+            saved = label_progress(saved.labelling).model_copy(update=kept_from_the_run)
         if where and isinstance(saved, CalibrationReport):
             names = [(place, r.judge, r.rubric, r.rubric, r.stage) for place, r in enumerate(saved.results)]
             frame = pl.DataFrame(names, ["place", "judge", "variant", "rubric", "stage"], orient="row")
