@@ -141,3 +141,13 @@ def test_an_empty_page_says_what_to_do_and_fills_by_itself(page, server):
     assert not Path(".trueup").exists()
     trueup.calibrate(labelled(40), judge=right)
     expect(page.locator(".checks li")).to_have_count(6)
+
+
+def test_no_column_of_a_table_is_out_of_sight_on_a_phone(page):
+    cases = labelled(40)
+    report = trueup.calibrate(cases, verdicts=recorded(cases, judge="one") + recorded(cases, judge="another"))
+    page.set_viewport_size({"width": 380, "height": 800})
+    page.set_content(trueup.format_report(report, "html"))
+    assert page.locator(".scrolls").first.evaluate("table => table.scrollWidth <= table.clientWidth")
+    named = page.locator("td[data-column=kappa]").first.evaluate("cell => getComputedStyle(cell, '::before').content")
+    assert named == '"kappa"'

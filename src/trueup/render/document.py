@@ -64,6 +64,8 @@ class Verbatim:
 
     text: str
     title: str = ""
+    aligned: bool = False
+    """It is set in columns, which wrapping would break."""
 
 
 @dataclass(frozen=True)

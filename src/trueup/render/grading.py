@@ -5,7 +5,7 @@ from trueup.domain.reports.grading import CaseScores, IssueMatch
 from trueup.render.checks import MARKS
 from trueup.render.document import Cell, Document, Table, Words
 from trueup.render.numbers import counted, decimal, interval, percent
-from trueup.render.pictures import Richer
+from trueup.render.pictures import Histogram, Richer
 
 _MOST_ROWS, _MOST_CHARACTERS = 12, 140
 _READINGS = {"": "as given", "argmax_": "most probable", "expected_": "probability-weighted"}
@@ -25,7 +25,8 @@ def grading_blocks(result: Result) -> Document:
     if len(cases) > 1:
         bands = [f"{band}+" for band in range(len(grading.distribution))]
         table = Table([["cases", *map(str, grading.distribution)]], ("score", *bands))
-        blocks.append(Richer([] if result.breakdown.scores else [table], plain=[table]))
+        drawn = [] if result.breakdown.scores else [_histogram(bands, grading.distribution)]
+        blocks.append(Richer(drawn, plain=[table]))
     return blocks
 
 
@@ -34,6 +35,11 @@ def score_fit_blocks(result: Result) -> Document:
     readings = {start: title for start, title in _READINGS.items() if f"{start}rmse" in figures}
     rows = [[title, *(decimal(figures[start + name]) for name in _FIT)] for start, title in readings.items()]
     return [Table(rows, (f"score (labels average {decimal(figures['mean_label'])})", *_FIT.values()))] if rows else []
+
+
+def _histogram(bands: list[str], counts: list[int]) -> Histogram:
+    ticks = [(100 * (place + 0.5) / len(bands), band) for place, band in enumerate(bands)]
+    return Histogram("Cases by score", "", bands, ticks, [(Words("cases"), counts)])
 
 
 def _alarms(result: Result) -> str:

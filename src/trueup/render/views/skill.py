@@ -61,7 +61,7 @@ def _drawn(report: SkillReport) -> Document:
     return [
         Heading(report.target, Words(report.state.upper(), MARKS[report.state].tone)),
         Intervals("Accuracy with and without the skill", legend, rows),
-        Verbatim(_block(report)),
+        Verbatim(_block(report), aligned=True),
         Folded([_checklist(name, trial) for name, trial in named]),
     ]
 
