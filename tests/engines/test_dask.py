@@ -100,7 +100,7 @@ def test_faults_come_back_to_the_runner(server, engine):
     server.script = lambda n, body: Fault(503) if n in (2, 3) else mostly_right(n, body)
     assert trueup.judge(labelled(5), RUBRIC, GPT, engine=engine).no_verdict == 0 and len(server.requests) == 7
     server.script = lambda n, body: Fault(401, {"error": {"message": f"Incorrect API key: {KEY}"}})
-    stopped = trueup.judge(labelled(9), RUBRIC, GPT, engine=engine).stopped
+    stopped = trueup.judge(labelled(9), RUBRIC, GPT, engine=engine, budget=1).stopped
     assert "Check the key" in stopped and KEY not in stopped and len(server.requests) == 8
 
 

@@ -84,7 +84,7 @@ def test_retry_after_is_honoured(serve):
         return Fault(429, headers={"retry-after-ms": "300"}) if number == 1 else right(number, body)
 
     serve(script)
-    assert calibrate().stopped is None
+    assert calibrate(concurrency=1).stopped is None
     assert times[1] - times[0] >= 0.29
 
 
@@ -108,8 +108,18 @@ def test_concurrency_backs_off_to_what_the_provider_takes(serve):
 @pytest.mark.parametrize("fault", [Fault(401), Fault(429, {"error": {"code": "insufficient_quota", "message": "pay"}})])
 def test_a_wrong_key_or_an_empty_account_stops_at_once(serve, fault):
     server = serve(lambda number, body: fault)
-    report = calibrate(500, concurrency=64)
+    report = calibrate(500, budget=5)
     assert (report.exit_code, report.state, len(server.requests)) == (4, "unmeasured", 1)
+    assert calibrate(500, concurrency=8).exit_code == 4
+    assert len(server.requests) <= 1 + 8
+
+
+def test_a_prompt_that_can_be_cached_is_sent_once_before_the_rest(serve):
+    server = serve(lambda number, body: in_flight.append(server.in_flight) or Answer(delay=0.05))
+    in_flight = []
+    trueup.judge(labelled(20), {"text": "Be careful. " * 200}, "openai:gpt-4o")
+    assert in_flight[:2] == [1, 1]
+    assert max(in_flight) > 1
 
 
 def test_a_provider_that_is_down_stops_the_run_and_the_same_call_resumes_it(serve):

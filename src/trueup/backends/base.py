@@ -58,7 +58,7 @@ class Backend(ABC):
     deterministic: bool = False
     """The same request always gets the same reply, so one draw serves for all."""
     lead_call: bool = False
-    """Send one call before the rest, to fill the provider's prompt cache and to meet a wrong key once."""
+    """The provider caches prompts and may bill another model, so one call may go ahead of the rest."""
     most_trials: int | None = None
     """How many trials the backend can give, where that is limited."""
     case_ids: frozenset[str] | None = None

@@ -3,6 +3,8 @@
 import asyncio
 import threading
 from concurrent.futures import Future
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from trueup.backends.base import Backend, FatalError, Setup
@@ -41,9 +43,8 @@ class LocalBackend(Backend):
     def _load(self, loaded: "Future[Scorer]") -> None:
         try:
             from trueup.backends.local_cache import converted
-            from trueup.backends.local_scorer import Scorer
 
-            loaded.set_result(Scorer(converted(self._source, _METHOD), self.model))
+            loaded.set_result(_scorer(converted(self._source, _METHOD), self.model))
         except Exception as error:
             loaded.set_exception(error)
 
@@ -60,6 +61,14 @@ class LocalBackend(Backend):
         if self._batcher is not None:
             await self._batcher.finish()
             self._batcher = None
+
+
+@lru_cache(maxsize=1)
+def _scorer(folder: Path, model: str) -> "Scorer":
+    """A server or a notebook opens the same model run after run."""
+    from trueup.backends.local_scorer import Scorer
+
+    return Scorer(folder, model)
 
 
 def open_backend(setup: Setup) -> Backend:

@@ -20,6 +20,7 @@ _ATTEMPTS = 5
 _THROTTLED_ATTEMPTS = 8
 _THROTTLED_ATTEMPTS_WHILE_OTHERS_PASS = 50
 _FAILED_CALLS_RUNNING = 3
+_FEWEST_CACHED_CHARACTERS = 2000
 
 
 class UnansweredError(Exception):
@@ -38,6 +39,8 @@ class Lane:
     async def ask(self, call: Call, key: str) -> Reply:
         """The call holds its place until it is saved, so that a kill loses only what is in flight."""
         answers_before = self._answers
+        if self._starting is None and not self._gains_from_a_lead(call):
+            self.throttle.fan_out()
         for attempt in count(1):
             entered = await self.throttle.enter()
             try:
@@ -61,6 +64,11 @@ class Lane:
         if self._starting is not None:
             self._starting.cancel()
             await self.backend.close()
+
+    def _gains_from_a_lead(self, call: Call) -> bool:
+        """One call ahead of the rest fills the provider's prompt cache, and shows which model is billed."""
+        cacheable = len(call.request.system) + len(call.request.user) >= _FEWEST_CACHED_CHARACTERS
+        return cacheable or self._books.budget.usd is not None or self._books.month.applies()
 
     async def _start(self) -> None:
         self._require_open()

@@ -35,8 +35,13 @@ class Throttle:
                 turn.set_result(None)
 
     def answered(self) -> None:
-        self._limit = self.most if self._leading else min(self.most, self._limit + 1 / self._limit)
-        self._leading = False
+        self._limit = min(self.most, self._limit + 1 / self._limit)
+        self.fan_out()
+
+    def fan_out(self) -> None:
+        """Ends the wait for a lead call."""
+        if self._leading:
+            self._limit, self._leading = self.most, False
 
     def pushed_back(self, entered: float, pause: float) -> None:
         moment = time.monotonic()

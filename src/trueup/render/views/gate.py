@@ -12,7 +12,8 @@ def view(report: GateReport) -> Document:
     elif report.stopped_by_checks:
         blocks.append(Words(f"A required check failed. {report.reason}"))
     elif report.verdict:
-        blocks.append(Words(f"{report.judge} says {report.verdict}" + (f": {report.reason}" if report.reason else ".")))
+        explained = report.reason and report.reason.casefold().rstrip(".") != report.verdict
+        blocks.append(Words(f"{report.judge} says {report.verdict}" + (f": {report.reason}" if explained else ".")))
     if report.unarmed_because and not report.stopped_by_checks:
         blocks.append(Words(f"The judge only advises: {report.unarmed_because.rstrip('.')}.", "quiet"))
     return blocks + [Words(f"Skipped {name}: {why}", "quiet") for name, why in report.skipped.items()]
