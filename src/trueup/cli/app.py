@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 import traceback
@@ -53,6 +54,8 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # How CI cancels a job.
+    # Idle threads of numpy's and scipy's linear algebra otherwise spin for a tenth of a second each.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Imports and calls make many objects and few cycles; the default pace spends a tenth of the CPU looking.
     gc.set_threshold(100_000, 20, 100)
     try:

@@ -19,8 +19,7 @@ def from_json_lines(data: bytes, source: str) -> pl.DataFrame:
     try:
         frame = _as_text(data, _names(data, _LINES_SAMPLED), lines, source)
         # Looking for keys in every line takes twice as long as reading, so it is done only if some may be unread.
-        cells = sum(column.count() for column in frame)
-        if frame.height > _LINES_SAMPLED and (cells != data.count(b'":') or b'" :' in data):
+        if frame.height > _LINES_SAMPLED and _colons_read(frame) != data.count(b":"):
             names = _names(data, None)
             frame = frame if names == frame.columns else _as_text(data, names, lines, source)
         # Polars reads half an emoji as NUL, and cannot say which line was bad or blank.
@@ -48,6 +47,11 @@ def from_document(document: Any, source: str) -> pl.DataFrame:
         raise InputError(f"{source}: expected a list of records, each with named fields")
     records = ((row, record) for row, record in enumerate(document or [], 1) if record is not None)
     return from_records(records, f"{source}, record")
+
+
+def _colons_read(frame: pl.DataFrame) -> int:
+    """One after the key of each cell, and those inside it."""
+    return sum(column.count() + int(column.str.count_matches(":", literal=True).sum()) for column in frame)
 
 
 def _names(data: bytes, lines: int | None) -> list[str]:

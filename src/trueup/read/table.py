@@ -112,8 +112,7 @@ def read_table(source: TableSource, options: TableOptions, noun: str) -> Table:
     else:
         table = Table(_from_memory(source, noun), noun)
     if table.columns:
-        cells = (pl.col(name).str.contains(r"\S") for name in map(_literal, table.columns))
-        table = table.using(table.frame.filter(pl.any_horizontal(cells)))
+        table = table.using(_without_blank_rows(table))
     if not table.columns or table.frame.is_empty():
         raise InputError(f"{table.source}: holds no {noun}")
     table = table.using(with_nested(table.frame, [*options.columns.values(), *options.where]))
@@ -122,9 +121,13 @@ def read_table(source: TableSource, options: TableOptions, noun: str) -> Table:
     return table.using(identified(table.frame)) if table.tool and "id" in table else table
 
 
-def _literal(name: str) -> str:
-    """Polars takes `*` and `^...$` as patterns, so those are escaped."""
-    return f"^{pl.escape_regex(name)}$" if name == "*" or name.startswith("^") else name
+def _without_blank_rows(table: Table) -> pl.DataFrame:
+    filled = pl.repeat(False, table.frame.height, eager=True)
+    for name in table.columns:
+        filled |= table.frame[name].str.contains(r"\S").fill_null(False)
+        if filled.all():  # The first column usually tells.
+            return table.frame
+    return table.frame.filter(filled)
 
 
 def _from_file(path: Path, options: TableOptions) -> Table:
