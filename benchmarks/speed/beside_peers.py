@@ -5,6 +5,7 @@ Arguments choose rows: recorded, calls, latency, start, local.
 
 import json
 import random
+import statistics
 import sys
 from pathlib import Path
 
@@ -59,9 +60,10 @@ def calls():
 
 def latency():
     inputs.write("cases.jsonl", inputs.cases(1000))
-    provider = Provider(latency=0.2)
-    measure(TRUEUP, *LIVE, "--concurrency", 64, codes=(3,), **provider.variables)
-    seconds = provider.last - provider.first
+    providers = [Provider(latency=0.2) for _ in range(5)]
+    for provider in providers:
+        measure(TRUEUP, *LIVE, "--concurrency", 64, codes=(3,), **provider.variables)
+    seconds = statistics.median(provider.last - provider.first for provider in providers)
     print(f"1,000 calls at 200 ms, 64 at once: {seconds:.2f} s from first to last, {seconds / 3.2:.2f} times the ideal")
 
 
@@ -74,16 +76,16 @@ def start():
         "import phoenix.evals": [peer("phoenix") / "python", "-c", "import phoenix.evals"],
     }
     for name, command in commands.items():
-        print(f"  {name:<34} {measure(*command, repeats=5).seconds:.2f} s")
+        print(f"  {name:<40} {measure(*command, repeats=5).seconds:.2f} s")
     provider = Provider()
-    for judge in ("openai:gpt-4o-mini", "cmd:echo pass"):
+    for judge in ("cmd:echo pass", "openai:gpt-4o-mini", "anthropic:claude-haiku-4-5"):
         Path("trueup.toml").write_text(f'rubric = "rubric.md"\njudge = "{judge}"\n')
         measure(TRUEUP, "attempts", "import", inputs.write("attempts.jsonl", _attempts()))
         seconds = []
         for n in range(5):
             Path("work.txt").write_text(f"good answer {n}")
             seconds.append(measure(TRUEUP, "gate", "work.txt", fresh=False, **provider.variables).seconds)
-        print(f"  {'trueup gate, ' + judge:<34} {min(seconds):.2f} s")
+        print(f"  {'trueup gate, ' + judge:<40} {min(seconds):.2f} s")
     Path("trueup.toml").unlink()
 
 

@@ -87,10 +87,12 @@ class Provider:
         threading.Thread(target=loop.run_forever, daemon=True).start()
         port = asyncio.run_coroutine_threadsafe(self._listen(), loop).result()
         self.variables = {"OPENAI_BASE_URL": f"http://127.0.0.1:{port}/v1", "OPENAI_API_KEY": "none"}
+        self.variables |= {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}", "ANTHROPIC_API_KEY": "none"}
 
     async def _listen(self):
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._answer)
+        app.router.add_post("/v1/messages", self._answer)
         runner = web.AppRunner(app, access_log=None)
         await runner.setup()
         await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
@@ -106,5 +108,7 @@ class Provider:
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": text}}
         usage = {"prompt_tokens": len(asked) // 4, "completion_tokens": 12, "total_tokens": len(asked) // 4 + 12}
         self.calls, self.last = self.calls + 1, time.monotonic()
+        if request.path == "/v1/messages":
+            return web.json_response({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"})
         body = {"id": "1", "object": "chat.completion", "created": 0, "model": "gpt-4o-mini"}
         return web.json_response(body | {"choices": [choice], "usage": usage})

@@ -42,6 +42,8 @@ def read_text(path: Path) -> str:
 def read_utf8(path: Path) -> bytes:
     """With plain line ends. Only encodings that a file can announce are read: a guess could change its words."""
     data = read_bytes(path)
+    if data.isascii() and b"\r" not in data and b"\0" not in data[:4]:
+        return data  # As most large exports are.
     text, recoded = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)), io.BytesIO()
     try:
         while piece := text.read(_CHARACTERS_AT_ONCE):  # A large file as one string can take four times its size.

@@ -38,7 +38,7 @@ def keyed(verdicts: Table) -> Table:
         verdicts.converted("order", _order, pl.String),
     )
     table = verdicts.using(frame)
-    varying = [name for name in judgment_table.KEY if name == "id" or frame[name].n_unique() > 1]
+    varying = [name for name in judgment_table.KEY if name in verdicts]
     require_unique(table, varying, ". Tell its verdicts apart with a judge, variant, trial or order column.")
     return table
 
