@@ -46,6 +46,7 @@ def test_from_attempts_to_an_armed_gate(stranger, post, team):
     assert stranger.get("/api/status").json()["pairs"][0]["armed"]
 
 
+@pytest.mark.sqlite
 def test_a_caller_cannot_name_a_file_a_rubric_or_a_judge(post, team):
     start_project()
     Path("private.txt").write_text("good answer 1, which is private")

@@ -1,12 +1,12 @@
 import html
 import re
-import sqlite3
 from pathlib import Path
 
 import polars as pl
 import pytest
 from support.armed_project import start_project
 from support.corpora import labelled, recorded, right
+from support.ledger import sql
 
 import trueup
 from trueup.domain.corpus import Corpus
@@ -79,8 +79,7 @@ def test_a_run_that_was_killed_or_met_its_budget_can_be_resumed(visitor):
     assert visitor.post("/scoring", data={"form_token": visitor.form_token, "budget": "-1"}).status_code == 400
     trueup.score_corpus(budget=0.1)
     assert re.search(r"10 of 40.*incomplete.*Resume scoring", visitor.get("/").text, re.DOTALL)
-    with sqlite3.connect(".trueup/ledger.db") as database:
-        database.execute("UPDATE runs SET status = 'running', report = NULL, judgments = NULL")
+    sql("UPDATE runs SET status = 'running', report = NULL, judgments = NULL")
     assert re.search(r"interrupted.*Resume scoring", visitor.get("/").text, re.DOTALL)
 
 
