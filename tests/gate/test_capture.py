@@ -173,3 +173,9 @@ def test_attempts_may_hold_their_work_as_text_and_capture_asks_for_authors(team)
     size, authors = trueup.capture("first", per_pair=60).notes
     assert "one time in five" in size and "No case names its author in: review" in authors
     assert trueup.score_corpus().results[0].checks["kappa"].value == 1
+
+
+def test_a_number_beyond_any_clock_is_no_time():
+    assert moment("1790776800000000000") == moment("1790776800")
+    with pytest.raises(ValueError, match="not a date"):
+        moment("1e30")

@@ -30,7 +30,7 @@ def moment(text: str, order: tuple[str, ...] = ()) -> str:
     with suppress(ValueError, OverflowError, OSError):
         if _SPREADSHEET_DAYS[0] < count < _SPREADSHEET_DAYS[1]:
             return stamp(_SPREADSHEET_EPOCH + timedelta(days=count))
-        if count >= _FEWEST_SECONDS:
+        if _FEWEST_SECONDS <= count <= _MOST_SECONDS * 10**9:  # Nanoseconds are the finest unit in use.
             while count > _MOST_SECONDS:
                 count /= 1000
             return stamp(datetime.fromtimestamp(count, UTC))

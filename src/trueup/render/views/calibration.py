@@ -175,12 +175,12 @@ def _ranking(results: list[Result]) -> Document:
 def _in_brief(results: list[Result]) -> Document:
     """What the table has no room for, and must not hide."""
     lines = []
-    for state, word in (("fail", "fails"), ("unmeasured", "is unmeasured"), ("waived", "is waived")):
+    for state, word in (("fail", "is not met"), ("unmeasured", "is unmeasured"), ("waived", "is waived")):
         for name, look in LOOKS.items():
             if checks := [r.checks[name] for r in results if name in r.checks and r.checks[name].state == state]:
                 advice = {check.note if state == "waived" else check.next for check in checks}
                 step = f": {advice.pop()}" if len(advice) == 1 else ""
-                lines.append(f"{look.title} {word} for {len(checks)} of {len(results)}{step}.")
+                lines.append(f"The check on {look.title.lower()} {word} for {len(checks)} of {len(results)}{step}.")
     if not any(result.checks or result.partial for result in results):
         lines.append(_NO_LABELS)
     lines += dict.fromkeys(line for result in results for line in (_partial(result), *result.notes) if line)
