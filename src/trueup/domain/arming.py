@@ -92,11 +92,6 @@ class Arming(Model):
     def waived(self) -> bool:
         return any(check.state == "waived" for check in self.checks.values())
 
-    @property
-    def flip_rate(self) -> float:
-        """The share of verdicts that the repeat changed."""
-        return 1 - (self.checks["self_consistency"].value or 0)
-
     def other_model(self, model: str | None) -> str | None:
         """Why an answer by this model ends the arming, if it does."""
         if model is None or not (model := stranger(model, self.models)):

@@ -51,12 +51,6 @@ def answer_of(
     return Answer(score, said.verdict, chance, said.reason, findings=findings)
 
 
-def answer_from(chance: float, criterion: Criterion) -> Answer:
-    """For a yes/no criterion, from the probability of yes."""
-    said = Judgment(PASS if chance >= criterion.threshold else FAIL, reason=f"P(yes) = {chance:.2f}.")
-    return answer_of(said, criterion, chance=chance)
-
-
 def finding_for(criterion: Criterion, message: str, match: re.Match[str] | None = None) -> Finding:
     """A finding that names no error is of the criterion's first kind."""
     found = Finding(message, criterion.name)
