@@ -18,7 +18,7 @@ MOST_WITHOUT_VERDICT = 0.05
 
 
 def decided_rows(outcomes: Outcomes, bar: Bar) -> Check:
-    labels = decided_labels(outcomes)
+    labels = outcomes.decided_labels
     check = Check(state="pass", value=len(labels), n=len(labels), bar=bar.target)
     lost = proportion(outcomes.verdict == NONE)
     # In a handful of answers, one without a verdict is not yet a rate.
@@ -29,12 +29,6 @@ def decided_rows(outcomes: Outcomes, bar: Bar) -> Check:
     elif step := lacking(labels, outcomes.truth, bar):
         check.state, check.next = "unmeasured", step
     return check
-
-
-def decided_labels(outcomes: Outcomes) -> Codes:
-    """The label of each decided case, once however many orders it was shown in."""
-    labels = outcomes.truth.label
-    return labels[np.bincount(outcomes.decided.case, minlength=len(labels)) > 0]
 
 
 def lacking(labels: Codes, truth: Truth, bar: Bar) -> str | None:

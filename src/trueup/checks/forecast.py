@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from trueup.checks.decided_rows import MOST_WITHOUT_VERDICT, decided_labels, lacking
+from trueup.checks.decided_rows import MOST_WITHOUT_VERDICT, lacking
 from trueup.checks.deciding import TOLERANCE
 from trueup.checks.false_fail import error_rate
 from trueup.checks.kappa import kappa_estimate
@@ -39,7 +39,7 @@ def first_trial_settled(outcomes: Outcomes, settings: Settings) -> bool:
     future = _Future(outcomes, np.random.default_rng(0))
     lost = future.share(outcomes.verdict[outcomes.first] == NONE, outcomes.case[outcomes.first], weighted=False)
     states = [np.where(lost > MOST_WITHOUT_VERDICT + TOLERANCE, _FAIL, _PASS)]
-    if lacking(decided_labels(outcomes), truth, bars["decided_rows"]) or len(truth.classes) > _MOST_CLASSES:
+    if lacking(outcomes.decided_labels, truth, bars["decided_rows"]) or len(truth.classes) > _MOST_CLASSES:
         return bool((states[0] == _FAIL).mean() >= CERTAINTY)
     tables = future.tables()
     by_label = tables.sum(2)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from trueup.checks.decided_rows import decided_labels
 from trueup.checks.deciding import at_least, unmeasured
 from trueup.checks.outcomes import Outcomes
 from trueup.domain.reports.base import Check
@@ -25,7 +24,7 @@ def kappa(outcomes: Outcomes, bar: Bar, alpha: float) -> Check:
         alpha,
         needs="label about {} more cases",
         mend="read where judge and labels differ, then sharpen the rubric or try another judge",
-        rows=len(decided_labels(outcomes)),
+        rows=len(outcomes.decided_labels),
     )
     if check.state == "fail" and outcomes.truth.scale.kind != "ordinal":
         balanced = _if_balanced(outcomes)

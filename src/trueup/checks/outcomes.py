@@ -83,6 +83,11 @@ class Outcomes:
         case = self.case[rows]
         return Decided(case, self.truth.label[case], self.verdict[rows], self.design(case))
 
+    @cached_property
+    def decided_labels(self) -> Codes:
+        """The label of each decided case, once however many orders it was shown in."""
+        return self.truth.label[np.bincount(self.decided.case, minlength=len(self.truth.label)) > 0]
+
     def design(self, case: Codes) -> Design:
         design = self.truth.design[case]
         # The two orders of one pair are not independent.

@@ -1,6 +1,6 @@
 """The six checks that say whether a judge is ready to act alone."""
 
-from trueup.checks.decided_rows import decided_labels, decided_rows, lacking
+from trueup.checks.decided_rows import decided_rows, lacking
 from trueup.checks.deciding import unmeasured
 from trueup.checks.false_fail import false_fail
 from trueup.checks.kappa import kappa
@@ -27,7 +27,7 @@ def readiness(outcomes: Outcomes, settings: Settings, alpha: float = ALPHA) -> d
         others["false_fail"] = false_fail
     others |= {"self_consistency": self_consistency, "length_bias": length_bias}
     checks = {"decided_rows": decided_rows(outcomes, bars["decided_rows"])}
-    if lacking(decided_labels(outcomes), truth, bars["decided_rows"]):
+    if lacking(outcomes.decided_labels, truth, bars["decided_rows"]):
         return checks | {name: unmeasured(bars[name], "too few decided rows") for name in (*others, "self_preference")}
     checks |= {name: check(outcomes, bars[name], alpha) for name, check in others.items()}
     waiver = settings.waive.get("self_preference")

@@ -22,16 +22,17 @@ GROUPS = {
 _EXIT_OUR_FAULT = 70
 
 
-def build_app() -> typer.Typer:
+def build_app(called: str = "") -> typer.Typer:
+    """With only the command `called`, if there is one of that name, which starts it sooner."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_top)
-    for group, names in GROUPS.items():
-        for name in names:
-            command = import_module(f"trueup.cli.commands.{name.replace('-', '_')}").command
-            if isinstance(command, typer.Typer):
-                app.add_typer(command, name=name, rich_help_panel=group)
-            else:
-                app.command(name, rich_help_panel=group)(command)
+    groups = {name: group for group, names in GROUPS.items() for name in names}
+    for name in [called] if called in groups else groups:
+        command = import_module(f"trueup.cli.commands.{name.replace('-', '_')}").command
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=groups[name])
+        else:
+            app.command(name, rich_help_panel=groups[name])(command)
     return app
 
 
@@ -57,9 +58,9 @@ def main() -> None:
     # Idle threads of numpy's and scipy's linear algebra otherwise spin for a tenth of a second each.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     # Imports and calls make many objects and few cycles; the default pace spends a tenth of the CPU looking.
-    gc.set_threshold(100_000, 20, 100)
+    gc.set_threshold(500_000, 20, 100)
     try:
-        build_app()(prog_name="trueup")
+        build_app(*sys.argv[1:2])(prog_name="trueup")
     except Exception:
         # Python's own code for this is 1, which callers would read as a verdict.
         traceback.print_exc()

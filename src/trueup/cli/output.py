@@ -11,12 +11,10 @@ import typer
 import trueup
 from trueup.cli.options import OutputFormat
 from trueup.cli.watching import Watcher
-from trueup.domain.errors import InputError, InterruptedRun, StorageError
+from trueup.domain.errors import EXIT_BAD_INPUT, EXIT_CUT_SHORT, InputError, InterruptedRun, StorageError
 
 if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
-
-_EXIT_BAD_INPUT, _EXIT_CUT_SHORT = 2, 4
 
 
 def deliver(
@@ -30,18 +28,18 @@ def deliver(
     except InterruptedRun as interrupt:
         report = interrupt.report
     except KeyboardInterrupt:
-        fail("interrupted. The same command resumes it.", _EXIT_CUT_SHORT)
+        fail("interrupted. The same command resumes it.", EXIT_CUT_SHORT)
     except StorageError as error:
-        fail(f"{error}. What was saved is kept, and the same command resumes it.", _EXIT_CUT_SHORT)
+        fail(f"{error}. What was saved is kept, and the same command resumes it.", EXIT_CUT_SHORT)
     except InputError as error:
-        fail(str(error), _EXIT_BAD_INPUT)
+        fail(str(error), EXIT_BAD_INPUT)
     try:
         _print(report, "json" if as_json else format.value)
     except OSError as error:
         # What is still buffered would fail again as Python exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):  # A reader such as `head` has seen enough.
-            fail(f"the report cannot be written: {error.strerror}. The ledger keeps every reply.", _EXIT_CUT_SHORT)
+            fail(f"the report cannot be written: {error.strerror}. The ledger keeps every reply.", EXIT_CUT_SHORT)
     raise typer.Exit(0 if only_informs and not report.stopped else report.exit_code)
 
 

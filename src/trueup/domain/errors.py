@@ -7,6 +7,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
+EXIT_BAD_INPUT, EXIT_CUT_SHORT = 2, 4
+INTERRUPTED = "interrupted"
+"""Why a run stopped, when it was by Ctrl-C or a signal."""
+
 
 class InputError(ValueError):
     """Bad input or usage. The message names the file, the row and the cause."""

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Callable
 
 from trueup.backends.base import Backend
-from trueup.domain.errors import InputError, shown
+from trueup.domain.errors import InputError
 from trueup.ledger import batches
 from trueup.runner.books import Books
 from trueup.runner.lane import Lane
@@ -53,13 +53,3 @@ class BatchEngine(Engine):
 
         api = backend.batches()
         return BatchLane(name, api, self.books, self._gathering) if api else await super().lane(name, backend)
-
-
-def dask_address(engine: str | None) -> str | None:
-    """None for the local engine, and empty for a Dask cluster that is to be started on this machine."""
-    kind, _, address = (engine or "local").strip().partition("://")
-    if kind.casefold() == "dask":
-        return address
-    if kind.casefold() != "local" or address:
-        raise InputError(f"{shown(engine)} is not an engine: write local, dask or dask://HOST:PORT")
-    return None

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from trueup.backends.base import Backend
 from trueup.backends.batcher import Batcher
+from trueup.domain.errors import INTERRUPTED
 from trueup.domain.exchange import Call, Plan, Reply
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Spend
@@ -19,7 +20,6 @@ from trueup.runner.loop import BackgroundLoop
 
 Outcome = TypeVar("Outcome")
 
-INTERRUPTED = "interrupted"
 _PLANS_FOR_EACH_CALL_IN_FLIGHT = 2
 _FEWEST_PLANS_AT_ONCE = 64
 
@@ -30,17 +30,17 @@ class Runner:
         ledger: Ledger,
         run: str,
         backends: Mapping[str, tuple[str, Backend]],
-        budget: Budget,
+        budget: float | None,
         concurrency: int | None = None,
         on_progress: Callable[[Progress], None] | None = None,
         batch: bool = False,
         dask: str | None = None,
     ) -> None:
-        """`backends` goes from a fingerprint to a judge's name and its backend. `dask` is from `dask_address`."""
+        """`backends` goes from a fingerprint to a judge's name and its backend. `dask` is a cluster's address."""
         self.stopped: str | None = None
         """Why some call got no reply."""
         self._backends, self._on_progress = backends, on_progress
-        self._books = Books(ledger, run, budget)
+        self._books = Books(ledger, run, Budget(budget))
         self._engine = self._chosen_engine(concurrency, batch, dask)
         self._done = self._total = 0
         self._reused: set[str] = set()

@@ -1,15 +1,22 @@
 """How a sample was drawn: its weights, and which of its rows are not independent."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+
+from trueup.stats import special
 
 Floats: TypeAlias = NDArray[np.float64]
 Codes: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+
+
+def inner(a: Floats, b: Floats) -> float:
+    """Not `a @ b`, which wakes threads that then spin."""
+    return float(np.einsum("i,i", a, b))
 
 
 @dataclass(frozen=True)
@@ -24,21 +31,28 @@ class Design:
     def __getitem__(self, rows: Mask | Codes) -> "Design":
         return Design(self.weight[rows], None if self.cluster is None else self.cluster[rows])
 
+    @cached_property
+    def total(self) -> float:
+        return float(self.weight.sum())
+
+    @cached_property
+    def total_squares(self) -> float:
+        return inner(self.weight, self.weight)
+
     @property
     def typical_weight(self) -> float:
         """The weight of the row behind a random unit of the population: what one more error would weigh."""
-        return float(np.square(self.weight).sum() / self.weight.sum())
+        return self.total_squares / self.total
 
     def clustering(self, residuals: Floats, error_size: float = 1.0) -> "Clustering":
         """`residuals` are each row's pull on the estimate, and `error_size` that of one plain error."""
         if self.cluster is None:
             return Clustering()
-        squares = np.square(self.weight).sum()
         totals = np.bincount(self.cluster, self.weight)
         clusters = int(np.count_nonzero(totals))
         if clusters == len(self.weight):
             return Clustering()
-        at_worst = float(np.square(totals).sum() / squares)
+        at_worst = float(np.square(totals).sum() / self.total_squares)
         if clusters == 1:
             return Clustering(at_worst)
         pulls = self.weight * residuals

@@ -2,10 +2,8 @@
 
 from functools import cache
 
-import numpy as np
-from scipy import special
-
-from trueup.stats.design import Design, Floats, Mask
+from trueup.stats import special
+from trueup.stats.design import Design, Floats, Mask, inner
 from trueup.stats.estimate import Estimate
 
 
@@ -18,12 +16,11 @@ def proportion(values: Mask | Floats, design: Design | None = None, error_size: 
     if not len(values):
         return None
     design = design or Design.simple(len(values))
-    observed = values.astype(np.float64)
-    squares = np.square(design.weight)
-    total, total_squares = float(design.weight.sum()), float(squares.sum())
-    mean = min(1.0, float((design.weight * observed).sum()) / total)
-    residuals = observed - mean
-    spread, tilt = float((squares * residuals**2).sum()), float((squares * residuals).sum())
+    weight, total, total_squares = design.weight, design.total, design.total_squares
+    mean = min(1.0, float((weight * values).sum()) / total)
+    residuals = np.subtract(values, mean, dtype=np.float64)
+    pulls = weight * residuals
+    spread, tilt = inner(pulls, pulls), inner(pulls, weight)
     clustering, typical = design.clustering(residuals, error_size), design.typical_weight
 
     def bound(far_end: float, alpha: float, growth: float) -> float:

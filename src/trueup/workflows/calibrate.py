@@ -17,7 +17,6 @@ from trueup.read.rubric import RubricSource, read_rubric
 from trueup.read.table import Table, TableSource
 from trueup.read.verdict_files import read_verdicts
 from trueup.workflows.arms import Lineup, line_up_arms, several
-from trueup.workflows.calibrate_live import Sampling, calibrate_live, cost_of
 from trueup.workflows.calibrate_recorded import calibrate_recorded
 from trueup.workflows.grading import Matching
 from trueup.workflows.project import JudgeSource, Project
@@ -54,7 +53,6 @@ def calibrate(
     that, the judge is the one in `trueup.toml`. `labels` is a table of labels to join to the cases.
     Raises `InputError` for bad input.
     """
-    sampling = Sampling(trials, full, seed, fresh)
     limits = Limits(budget, concurrency, confirm, on_progress, batch, engine)
     if judge and verdicts is not None:
         raise InputError("give a judge or recorded verdicts, not both")
@@ -67,6 +65,9 @@ def calibrate(
             return calibrate_recorded(
                 project, read.cases, recorded, several(rubric), author, limits, matching, read.notes
             )
+        from trueup.workflows.calibrate_live import Sampling, calibrate_live  # Recorded verdicts start without it.
+
+        sampling = Sampling(trials, full, seed, fresh)
         lineup = _line_up(project, read.cases, several(rubric), several(judge), author)
         return calibrate_live(project, lineup, sampling, limits, matching, read.notes)
 
@@ -86,6 +87,8 @@ def estimate(
     where: RowFilter | None = None,
 ) -> CostReport:
     """What `calibrate` would cost with the same arguments. It makes no call and needs no key."""
+    from trueup.workflows.calibrate_live import Sampling, cost_of
+
     with Project(TableOptions.of(columns, where, labels)) as project:
         read = read_with_issues(project, cases, known_issues, with_work=True)
         if read.verdicts and not judge:

@@ -9,19 +9,18 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from trueup.domain.digest import digest
-from trueup.domain.errors import InputError, InterruptedRun, StorageError, listed
+from trueup.domain.errors import INTERRUPTED, InputError, InterruptedRun, StorageError, listed, shown
 from trueup.domain.exchange import Plan
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Report
 from trueup.ledger import runs
-from trueup.runner.budget import Budget
-from trueup.runner.engines import dask_address
 from trueup.runner.estimate import estimate
-from trueup.runner.runner import INTERRUPTED, Runner
 from trueup.workflows.project import Project
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from trueup.runner.runner import Runner
 
 AnyReport = TypeVar("AnyReport", bound=Report)
 
@@ -45,8 +44,18 @@ class Limits:
             raise InputError("the budget must be a number of US dollars, 0 or more")
         if self.concurrency is not None and self.concurrency < 1:
             raise InputError("concurrency must be 1 or more")
-        if dask_address(self.engine) is not None and self.batch:
+        if self.dask_address is not None and self.batch:
             raise InputError("a batch is worked by the provider, not by a cluster: give --batch or --engine, not both")
+
+    @property
+    def dask_address(self) -> str | None:
+        """None for the local engine, and empty for a Dask cluster that is to be started on this machine."""
+        kind, _, address = (self.engine or "local").strip().partition("://")
+        if kind.casefold() == "dask":
+            return address
+        if kind.casefold() != "local" or address:
+            raise InputError(f"{shown(self.engine)} is not an engine: write local, dask or dask://HOST:PORT")
+        return None
 
     def require_usable(self, project: Project) -> None:
         if self.batch and project.backends and not any(backend.batches() for _, backend in project.backends.values()):
@@ -102,17 +111,19 @@ class Run:
                 runs.finish(self._project.ledger, self.id, "incomplete" if kind is KeyboardInterrupt else "failed")
 
     @cached_property
-    def runner(self) -> Runner:
+    def runner(self) -> "Runner":
+        from trueup.runner.runner import Runner  # Not every run makes calls.
+
         project, limits = self._project, self._limits
         return Runner(
             project.ledger,
             self.id,
             project.backends,
-            Budget(limits.budget),
+            limits.budget,
             limits.concurrency,
             limits.on_progress,
             limits.batch,
-            dask_address(limits.engine),
+            limits.dask_address,
         )
 
     @property

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from trueup.domain.errors import EXIT_CUT_SHORT
+
 State = Literal["pass", "fail", "unmeasured", "waived"]
 
-_EXIT_CUT_SHORT = 4
 _EXIT_CODES: dict[State, int] = {"pass": 0, "waived": 0, "fail": 1, "unmeasured": 3}
 
 
@@ -57,7 +58,7 @@ class Report(Part):
 
     @property
     def exit_code(self) -> int:
-        return _EXIT_CUT_SHORT if self.stopped else _EXIT_CODES[self.state]
+        return EXIT_CUT_SHORT if self.stopped else _EXIT_CODES[self.state]
 
     @property
     def passed(self) -> bool:
