@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 from support.corpora import labelled
@@ -88,3 +89,70 @@ def test_a_transcript_is_judged_by_its_last_reply_or_whole(messages):
 def test_a_broken_transcript_is_named_before_any_call():
     with pytest.raises(trueup.InputError, match="row 2: messages holds no assistant reply"):
         trueup.judge([{"messages": OPENAI_CHAT}, {"messages": OPENAI_CHAT[:1]}], judge=lambda case: 1 / 0)
+
+
+TRUTH = {"Label": "SECRET", "Known issues": ["SECRET"], "humanLabels": ["SECRET"], "meta": {"label": "SECRET", "n": 1}}
+ASKED = {"name": "right", "question": "Right?"}
+
+
+def everything_sent(case, rubric, monkeypatch):
+    """To a chat model, to a program, and to a criterion's own function."""
+    Path("spy.py").write_text(
+        "def spy(case):\n    open('spied', 'a', encoding='utf-8').write(str(case))\n    return True\n"
+    )
+    rubric = rubric | {"criteria": [*rubric.get("criteria", ()), {"name": "spy", "python": "spy.py:spy"}]}
+    sent = requests_for([case], rubric, monkeypatch), seen_by_a_function([case], rubric), Path("spied").read_text()
+    return [str(its) for its in sent]
+
+
+@pytest.mark.parametrize(
+    ("rubric", "case"),
+    [
+        ({"by_entry": True, "criteria": [ASKED]}, {"output": [{"answer": "WORK", "expected": "SECRET", **TRUTH}]}),
+        ({"by_entry": True, "criteria": [ASKED]}, {"output": [{"output": "WORK", "verdict": "SECRET", **TRUTH}]}),
+        ({"by_entry": True, "text": "{{output}}", "raw": True}, {"output": [[{"answer": "WORK", **TRUTH}]]}),
+        ({"criteria": [ASKED]}, {"output": [{"output": "WORK", **TRUTH}]}),
+        ({"criteria": [ASKED]}, {"messages": [{"role": "assistant", "content": "WORK", "score": "SECRET", **TRUTH}]}),
+        ({"text": "{{messages}}", "raw": True}, {"messages": [{"role": "assistant", "content": "WORK", **TRUTH}]}),
+    ],
+)
+def test_truth_inside_entries_and_messages_reaches_no_kind_of_judge(rubric, case, monkeypatch):
+    for sent in everything_sent(case, rubric, monkeypatch):
+        assert "WORK" in sent and "SECRET" not in sent
+
+
+def test_truth_inside_either_side_of_a_pair_is_hidden():
+    sides = {side: [{"output": side, **TRUTH}] for side in ("output_a", "output_b")}
+    assert "SECRET" not in str(seen_by_a_function([sides], {"text": "Which?"}))
+
+
+@pytest.mark.parametrize(
+    ("by_entry", "entry"),
+    [
+        (False, {"text": "Paris", "label": "city"}),
+        (False, {"output": "3", "expected": "3", "score": 1}),
+        (True, {"role": "assistant", "weight": 2, "hits": [{"score": 0.9}], "content": {"label": "city"}}),
+    ],
+)
+def test_the_works_own_fields_reach_the_judge_as_they_were_written(by_entry, entry):
+    written = json.dumps([entry], indent=1)
+    (seen,) = seen_by_a_function([{"output": written}], {"by_entry": by_entry, "criteria": [ASKED]})
+    assert seen["output"] == (json.dumps(entry) if by_entry else written)
+
+
+def test_an_entry_keeps_a_field_named_label_under_its_output():
+    entry = {"output": {"label": "city"}, "label": "fail", "role": "negative_control"}
+    (seen,) = seen_by_a_function([{"output": [entry]}], {"by_entry": True, "criteria": [ASKED]})
+    assert (seen["output"], seen.keys()) == ('{"label": "city"}', {"output", "rubric"})
+
+
+def test_a_case_is_not_shown_the_example_that_was_made_of_it(monkeypatch):
+    examples = [{"input": "Q", "output": name, "verdict": "fail"} for name in ("first", "second")]
+    cases = [{"input": "Q", "output": "first"}, {"input": "Another", "output": "first"}]
+    own, other = requests_for(cases, {"text": "Good?", "examples": examples}, monkeypatch)
+    if "Another" in user_text(own):
+        own, other = other, own
+    assert [re.findall("first|second", body["messages"][0]["content"]) for body in (own, other)] == [
+        ["second"],
+        ["first", "second"],
+    ]

@@ -53,6 +53,7 @@ def judged_parts(view: View, rubric: Rubric | None) -> list[View]:
 
 
 def _fields(entry: Any) -> dict[str, Any]:
+    """An object with an `output` is a case in small. Any other entry is work as a whole."""
     named = {str(key).strip().casefold(): value for key, value in entry.items()} if isinstance(entry, dict) else {}
     if "output" not in named:
         return {"output": as_text(entry)}

@@ -20,7 +20,7 @@ from trueup.judging.prompts import chat_request
 from trueup.judging.questions import likeliest, questions, read_answers, require_askable
 from trueup.judging.recorded import recorded_judgment
 from trueup.judging.scoring import conclude
-from trueup.judging.view import View, visible
+from trueup.judging.view import View, visible, without_own_example
 
 _OTHER_SIDE = {"a": "b", "b": "a"}
 
@@ -81,9 +81,6 @@ class SingleJudge(Judge):
         usd = total_usd([reply.usd for reply in replies])
         return replace(judgment, model=replies[0].model if replies else None, usd=usd)
 
-    def requests(self, task: Task) -> list[Request]:
-        return [request for view in self._views(task) for request in self._requests(task, view)]
-
     def _views(self, task: Task) -> list[View]:
         """What is judged: the case, or each of its entries."""
         if self.style == "replay" and not (task.rubric and task.rubric.criteria):
@@ -103,7 +100,9 @@ class SingleJudge(Judge):
         if self.style == "case" or rubric is None:
             told = {"rubric": rubric.wording} if rubric and rubric.wording else {}
             return [Request(json.dumps({**view, **told}, ensure_ascii=False))]
-        return questions(rubric, view) if self.style == "question" else [chat_request(rubric, view)]
+        if self.style == "question":
+            return questions(rubric, view)
+        return [chat_request(without_own_example(rubric, task.case, view), view)]
 
     def _judgment(self, task: Task, views: Sequence[View], replies: Sequence[Sequence[Reply]]) -> Judgment:
         rubric = task.rubric
