@@ -74,6 +74,7 @@ class Lane:
         self._require_open()
         self._starting = self._starting or asyncio.create_task(self.backend.start())
         await self._starting
+        await self.throttle.stagger()
 
     async def _attempt(self, call: Call, key: str) -> Reply:
         await self._start()

@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections import deque
 
+_SECONDS_BETWEEN_FIRST_CALLS = 0.001
+
 
 class Throttle:
     def __init__(self, most: int, lead_call: bool) -> None:
@@ -14,6 +16,8 @@ class Throttle:
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._resume_at = 0.0
         self._halved_at = 0.0
+        self._to_stagger = most if lead_call else 0
+        self._staggered_until = 0.0
 
     async def enter(self) -> float:
         """Returns the time of entry, for `pushed_back`."""
@@ -27,6 +31,14 @@ class Throttle:
                 turn = asyncio.get_running_loop().create_future()
                 self._waiting.append(turn)
                 await turn
+
+    async def stagger(self) -> None:
+        """Spaces out a provider's first calls. Sent together they return together, and all wait while each is read."""
+        if self._to_stagger:
+            self._to_stagger -= 1
+            moment = time.monotonic()
+            self._staggered_until = max(moment, self._staggered_until + _SECONDS_BETWEEN_FIRST_CALLS)
+            await asyncio.sleep(self._staggered_until - moment)
 
     def leave(self) -> None:
         self._in_flight -= 1
