@@ -11,9 +11,11 @@ from trueup.judging.planting.material import Material
 ADDRESS = re.compile(
     r"(?<![\w.+@-])(?:[\w.+-]+@|https?://)?(?:[a-zA-Z0-9][\w-]*\.)+[a-z]{2,}(?![\w@(])(?:/[^\s<>\"')\]]*(?<![.,;:!?]))?"
 )
-_NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,]\d+)*")
+_DOTTED = re.compile(r"\.[a-z]{2}", re.IGNORECASE)
+# These look behind only after their first character, which lets a search skip ahead to it.
+_NUMBER = re.compile(r"\d(?<![\w.,]\d)\d*(?:[.,]\d+)*")
+_NAME = re.compile(r"[A-Z](?<=[a-z,] .)[a-z]{2,}(?![\w@]|\.\w)")
 _NOT_A_QUANTITY = re.compile(rf"{ADDRESS.pattern}|(?m:^\s*\d+[.)]\s)|\[\^?\d+\]")
-_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?![\w@]|\.\w)")
 _KINDRED = (
     ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"),
     ("January", "February", "March", "April", "June", "July", "August", "September", "October", "November", "December"),
@@ -30,7 +32,7 @@ def replaced(text: str, span: tuple[int, int], new: str) -> Change:
 
 def changed_number(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
     known = set(_NUMBER.findall(its.evidence))
-    found = [match for match in _outside(_NUMBER, _NOT_A_QUANTITY, its.work) if match[0] in known]
+    found = _outside(_NOT_A_QUANTITY, [match for match in _NUMBER.finditer(its.work) if match[0] in known])
     if not found:
         return None
     match = random.choice(found)
@@ -43,6 +45,8 @@ def changed_number(its: Material, random: Random, _: Sequence[Material]) -> Chan
 
 
 def changed_address(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
+    if not _DOTTED.search(its.evidence):  # Spares a slow search of work that is far longer.
+        return None
     found = [match for match in ADDRESS.finditer(its.work) if its.shows(match[0])]
     if not found:
         return None
@@ -67,7 +71,7 @@ def _near_addresses(address: str, random: Random) -> Iterator[str]:
 
 
 def changed_name(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
-    found = [match for match in _outside(_NAME, ADDRESS, its.work) if its.shows(match[0], re.NOFLAG)]
+    found = _outside(ADDRESS, [match for match in _NAME.finditer(its.work) if its.shows(match[0], re.NOFLAG)])
     if not found:
         return None
     match = random.choice(found)
@@ -76,6 +80,7 @@ def changed_name(its: Material, random: Random, _: Sequence[Material]) -> Change
     return replaced(its.work, match.span(), random.choice(others)) if others else None
 
 
-def _outside(wanted: re.Pattern[str], avoided: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+def _outside(avoided: re.Pattern[str], found: list[re.Match[str]]) -> list[re.Match[str]]:
+    text = found[0].string if found else ""
     taken = {place for match in avoided.finditer(text) for place in range(*match.span())}
-    return (match for match in wanted.finditer(text) if match.start() not in taken)
+    return [match for match in found if match.start() not in taken]

@@ -38,6 +38,8 @@ _OTHERS_TRIED = 20
 
 
 def negation(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
+    if not its.facts:
+        return None
     claims = [s for s in SENTENCE.finditer(its.work) if not s[0].endswith("?") and its.supports(s[0])]
     for claim in random.sample(claims, len(claims)):
         if verb := _DENIED.search(claim[0]):
@@ -53,6 +55,8 @@ def negation(its: Material, random: Random, _: Sequence[Material]) -> Change | N
 
 
 def dropped_step(its: Material, random: Random, _: Sequence[Material]) -> Change | None:
+    if not its.facts:
+        return None
     steps = list(_STEP.finditer(its.work)) or [s for s in SENTENCE.finditer(its.work) if _SEQUENCED.match(s[0])]
     needed = [step for step in steps if its.supports(step[step.lastindex or 0])]
     if len(steps) < 2 or not needed:
@@ -80,10 +84,10 @@ def _renumbered(text: str, lead: str, first: int) -> str:
 
 
 def dropped_citation(its: Material, _: Random, __: Sequence[Material]) -> Change | None:
-    text = _CITATION.sub("", its.work).rstrip()
-    if not citations_wanted(its) or text == its.work.rstrip() or not text:
+    if not citations_wanted(its):
         return None
-    return Change(text, "the citations are missing")
+    text = _CITATION.sub("", its.work).rstrip()
+    return Change(text, "the citations are missing") if text and text != its.work.rstrip() else None
 
 
 def citations_wanted(its: Material) -> bool:
@@ -118,9 +122,9 @@ def cut_off(its: Material, random: Random, _: Sequence[Material]) -> Change | No
 def other_answer(its: Material, random: Random, others: Sequence[Material]) -> Change | None:
     if not its.parts:
         return None
-    own = stems(f"{its.work}\n{its.evidence}")
+    own = its.work_stems | stems(its.evidence)
     for other in random.sample(others, min(len(others), _OTHERS_TRIED)):
-        theirs = stems(other.work)
+        theirs = other.work_stems
         if theirs and other.parts != its.parts and len(theirs & own) <= _MOST_OVERLAP * len(theirs):
             return Change(other.work, f"it is the answer to {other.case.id}")
     return None

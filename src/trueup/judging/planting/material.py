@@ -68,6 +68,10 @@ class Material:
     def evidence(self) -> str:
         return "\n".join(self.parts.values())
 
+    @cached_property
+    def work_stems(self) -> set[str]:
+        return stems(self.work)
+
     def shows(self, words: str, flags: re.RegexFlag = re.IGNORECASE) -> bool:
         if (words, flags) not in self._shown:  # A long text asks for the same name again and again.
             self._shown[words, flags] = bool(re.search(rf"(?<!\w){re.escape(words)}(?!\w)", self.evidence, flags))
