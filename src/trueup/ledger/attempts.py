@@ -1,11 +1,13 @@
 """Attempts, their outcomes, and the audit of those that an armed gate decided."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from sqlalchemy import ColumnElement, Connection, ScalarSelect, exists, func, select
+from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, Select, bindparam, exists, func, select
 
 from trueup.domain.access import Actor
 from trueup.domain.case import SHOWN
@@ -47,6 +49,10 @@ class Attempt:
     audited: bool = False
     """It was drawn for the audit."""
 
+    @cached_property
+    def content(self) -> str:
+        return content_of(self.fields)
+
 
 class Known(NamedTuple):
     """An attempt without its text, and what a person said of it."""
@@ -73,12 +79,13 @@ def _last_label(*conditions: ColumnElement[bool]) -> ScalarSelect[Any]:
 
 
 _LABEL = _last_label(attempts.c.arming.is_(None) | (outcomes.c.source == "audit"))
+_OPEN_AUDIT = attempts.c.audited, _LABEL.is_(None)
 _KNOWN = select(*(attempts.c[name] for name in Known._fields[:-1]), _LABEL).order_by(attempts.c.number)
 
 
 def add(connection: Connection, new: Sequence[Attempt]) -> None:
     for some in _chunks(new):
-        connection.execute(attempts.insert(), [vars(one) | _stored(one.fields) for one in some])
+        connection.execute(attempts.insert(), [vars(one) | _stored(one) for one in some])
 
 
 def settle(connection: Connection, labels: Iterable[tuple[str, str]], source: Source, actor: Actor) -> None:
@@ -90,25 +97,29 @@ def settle(connection: Connection, labels: Iterable[tuple[str, str]], source: So
 def identities(connection: Connection, ids: Sequence[str]) -> dict[str, tuple[str, str]]:
     """The stage and content of those that the ledger holds."""
     query = select(attempts.c.id, attempts.c.stage, attempts.c.content)
-    rows = (row for some in _chunks(ids) for row in connection.execute(query.where(attempts.c.id.in_(some))))
-    return {row.id: (row.stage, row.content) for row in rows}
+    return {name: (stage, content) for name, stage, content in _among(connection, query, attempts.c.id, ids)}
 
 
 def imported_labels(connection: Connection, ids: Sequence[str], by_person: bool) -> set[tuple[str, str]]:
     query = select(outcomes.c.attempt, outcomes.c.label)
     query = query.where(outcomes.c.source == "import", outcomes.c.by_person == by_person)
-    rows = (row for some in _chunks(ids) for row in connection.execute(query.where(outcomes.c.attempt.in_(some))))
-    return {(row.attempt, row.label) for row in rows}
+    return {(attempt, label) for attempt, label in _among(connection, query, outcomes.c.attempt, ids)}
 
 
-def known(ledger: Ledger, *conditions: ColumnElement[bool]) -> list[Known]:
+def known(ledger: Ledger, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Known]:
     """In the order in which they were recorded."""
     with ledger.reading() as connection:
-        return [Known._make(row) for row in connection.execute(_KNOWN.where(*conditions))]
+        return [Known._make(row) for row in connection.execute(_KNOWN.where(*conditions).limit(limit)).all()]
 
 
-def open_audits(ledger: Ledger) -> list[Known]:
-    return known(ledger, attempts.c.audited, _LABEL.is_(None))
+def open_audits(ledger: Ledger, stage: str | None = None, limit: int | None = None) -> list[Known]:
+    return known(ledger, *_OPEN_AUDIT, *([] if stage is None else [attempts.c.stage == stage]), limit=limit)
+
+
+def waiting_by_stage(ledger: Ledger) -> Counter[str]:
+    """How many audits are open."""
+    with ledger.reading() as connection:
+        return Counter(connection.scalars(select(attempts.c.stage).where(*_OPEN_AUDIT)).all())
 
 
 def find(ledger: Ledger | None, attempt: str) -> Known:
@@ -120,8 +131,7 @@ def find(ledger: Ledger | None, attempt: str) -> Known:
 def fields_of(ledger: Ledger, ids: Sequence[str]) -> dict[str, dict[str, str]]:
     query = select(attempts.c.id, attempts.c.fields)
     with ledger.reading() as connection:
-        rows = (row for some in _chunks(ids) for row in connection.execute(query.where(attempts.c.id.in_(some))))
-        return {attempt: json.loads(fields) for attempt, fields in rows}
+        return {attempt: json.loads(fields) for attempt, fields in _among(connection, query, attempts.c.id, ids)}
 
 
 def groups(ledger: Ledger, since: str) -> dict[str, str]:
@@ -159,7 +169,7 @@ def gated_contents(connection: Connection, contents: Sequence[str]) -> dict[tupl
     """From the stage and content of work that an armed gate decided to its arming."""
     query = select(attempts.c.stage, attempts.c.content, attempts.c.arming)
     query = query.where(attempts.c.run.is_not(None)).order_by(attempts.c.number)
-    rows = (row for some in _chunks(contents) for row in connection.execute(query.where(attempts.c.content.in_(some))))
+    rows = _among(connection, query, attempts.c.content, contents)
     return {(stage, content): arming for stage, content, arming in rows if arming}
 
 
@@ -176,8 +186,15 @@ def stages(ledger: Ledger) -> list[str]:
         return list(connection.scalars(select(attempts.c.stage).distinct().order_by(attempts.c.stage)))
 
 
-def _stored(fields: Mapping[str, str]) -> dict[str, str | None]:
-    return {"content": content_of(fields), "task": group_of(fields), "fields": json.dumps(fields)}
+def _stored(one: Attempt) -> dict[str, str | None]:
+    return {"content": one.content, "task": group_of(one.fields), "fields": json.dumps(one.fields)}
+
+
+def _among(
+    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[str], values: Sequence[str]
+) -> Iterable[Row[*tuple[Any, ...]]]:
+    query = query.where(column.in_(bindparam("some", expanding=True)))
+    return (row for some in _chunks(values) for row in connection.execute(query, {"some": some}))
 
 
 def _chunks(items: Sequence[Item]) -> Iterable[Sequence[Item]]:

@@ -75,23 +75,25 @@ def settle(attempt: str, outcome: str) -> AttemptsReport:
 def _record(project: Project, read: AttemptFile) -> AttemptsReport:
     actor, ids, arming_at = project.actor, [row.id for row in read.rows], _timeline(project)
     rates = {arming.id: arming.audit for arming in (*armings.records(project.ledger), *certified(project))}
-    usual, contents = project.settings.audit, [attempts.content_of(row.fields) for row in read.rows]
+    usual = project.settings.audit
+    given = [
+        attempts.Attempt(r.id, r.stage, r.time or now(), r.fields, actor.name, r.rubric, r.fields.get("author"))
+        for r in read.rows
+    ]
+    contents = [attempt.content for attempt in given]
     with project.ledger.writing() as connection:
         held, gated = attempts.identities(connection, ids), attempts.gated_contents(connection, contents)
         new = []
-        for row, content in zip(read.rows, contents, strict=True):
-            identity = row.stage, content
+        for row, attempt in zip(read.rows, given, strict=True):
+            identity = row.stage, attempt.content
             if row.id not in held and not read.has_work:
                 lack = "the table holds no work (name its column with --map output=COLUMN)"
                 raise read.table.fault(row.row, f"there is no attempt {shown(row.id)}, and {lack}")
             if read.has_work and held.get(row.id, identity) != identity:
                 raise read.table.fault(row.row, f"the id {shown(row.id)} belongs to other work, or to another stage")
             if row.id not in held:
-                time, author = row.time or now(), row.fields.get("author")
-                attempt = attempts.Attempt(row.id, row.stage, time, row.fields, actor.name, row.rubric, author)
-                if arming := gated.get(identity) or arming_at(row.stage, time):
-                    attempt = drawn_for_audit(attempt, arming, rates.get(arming, usual), usual)
-                new.append(attempt)
+                arming = gated.get(identity) or arming_at(row.stage, attempt.time)
+                new.append(drawn_for_audit(attempt, arming, rates.get(arming, usual), usual) if arming else attempt)
         # An outcome is taken from files once, so that an old export cannot undo a later correction.
         said = attempts.imported_labels(connection, list(held), actor.is_person)
         labels = [(row.id, row.label) for row in read.rows if row.label and (row.id, row.label) not in said]

@@ -28,10 +28,11 @@ def audit_queue(stage: str | None = None, *, limit: int = _SHOWN_AT_ONCE) -> Aud
     with Project() as project:
         if (ledger := project.ledger_if_any) is None:
             return AuditQueue()
-        waiting = [one for one in attempts.open_audits(ledger) if stage is None or one.stage == stage_key(stage)]
-        report = AuditQueue(waiting=len(waiting))
-        fields = attempts.fields_of(ledger, [one.id for one in waiting[:limit]])
-    for one in waiting[:limit]:
+        key, waiting = None if stage is None else stage_key(stage), attempts.waiting_by_stage(ledger)
+        report = AuditQueue(waiting=waiting.total() if key is None else waiting[key])
+        oldest = attempts.open_audits(ledger, key, max(limit, 0))
+        fields = attempts.fields_of(ledger, [one.id for one in oldest])
+    for one in oldest:
         work = {name: text for name in SHOWN if (text := fields[one.id].get(name))}
         report.attempts.append(Waiting(id=one.id, stage=one.stage, time=one.time, shown=work))
     return report

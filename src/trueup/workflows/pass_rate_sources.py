@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import polars as pl
+
 from trueup.domain.case import SHOWN
 from trueup.domain.errors import InputError, shown
 from trueup.ledger import armings, attempts, scorings
@@ -59,19 +61,18 @@ def captured(project: Project, name: str) -> CaseFile:
     return CaseFile(Table(frame.with_row_index(ROW, 1), f"corpus {capture.name}"), None)
 
 
-def gated_work(project: Project) -> list[dict[str, str | float | None]]:
+def gated_work(project: Project) -> pl.DataFrame:
     """What each pair's gate decided under its latest arming. The audited attempts have a label and a weight."""
     ledger = project.ledger_if_any
     latest = {arming.binding.pair: arming for arming in armings.records(ledger)} if ledger else {}
-    rows: list[dict[str, str | float | None]] = []
+    rows = []
     for arming in latest.values():
-        binding = arming.binding
-        audits = {audit.id: audit for audit in attempts.audited(project.ledger, arming.id)}
-        for attempt in attempts.known(project.ledger, enforcing.attempts.c.arming == arming.id):
-            audit = audits.get(attempt.id)
-            row = {"id": attempt.id, "stage": binding.stage, "judge": binding.judge, "variant": binding.rubric}
-            said = {"label": audit.label if audit else None, "weight": audit.weight if audit else None}
-            rows.append({**row, "verdict": attempt.verdict, **said})
+        subject = arming.binding.stage, arming.binding.judge, arming.binding.rubric
+        decided = attempts.known(project.ledger, enforcing.attempts.c.arming == arming.id)
+        audits = attempts.answered_in_turn(one for one in decided if one.audited)
+        said = {audit.id: (audit.label, str(audit.weight)) for audit in audits}
+        rows += [(one.id, *subject, one.verdict, *said.get(one.id, (None, None))) for one in decided]
     if not rows:
         raise InputError("no work has gone through an armed gate here. Name a file of cases: trueup pass-rate CASES")
-    return rows
+    columns = ("id", "stage", "judge", "variant", "verdict", "label", "weight")
+    return pl.DataFrame(rows, dict.fromkeys(columns, pl.String), orient="row")

@@ -4,13 +4,14 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from trueup.domain.access import Action
 from trueup.domain.errors import InputError, shown
 from trueup.domain.reports.spending import RUNS_SHOWN, Allowance, RunShare, Share, SpendingReport
 from trueup.ledger import spending
 from trueup.ledger.database import Ledger, now
-from trueup.ledger.spending import Line, RunLine
+from trueup.ledger.spending import Line
 from trueup.workflows.project import Project
 
 _PLACES = 9
@@ -58,7 +59,9 @@ def _report(ledger: Ledger | None, month: str | None, every_run: bool) -> Spendi
         months=_shares(ever, "month"),
         stages=_dearest_first(_shares(lines, "stage")),
         judges=_dearest_first(_shares(lines, "judge")),
-        runs=[RunShare(**vars(_share(run.run, [run])), kind=run.kind) for run in runs],
+        runs=[
+            RunShare(name=run.run, kind=run.kind, **_figures(run.calls, run.unpriced_calls, run.usd)) for run in runs
+        ],
         run_count=run_count,
     )
 
@@ -80,10 +83,14 @@ def _shares(lines: Sequence[Line], by: str) -> list[Share]:
     return [_share(name, part) for name, part in parts.items()]
 
 
-def _share(name: str | None, lines: Sequence[Line | RunLine]) -> Share:
-    usd, unpriced = round(sum(line.usd for line in lines), _PLACES), sum(line.unpriced_calls for line in lines)
-    calls = sum(line.calls for line in lines)
-    return Share(name=name, calls=calls, usd=None if unpriced else usd, priced_usd=usd, unpriced_calls=unpriced)
+def _share(name: str | None, lines: Sequence[Line]) -> Share:
+    calls, unpriced = sum(line.calls for line in lines), sum(line.unpriced_calls for line in lines)
+    return Share(name=name, **_figures(calls, unpriced, sum(line.usd for line in lines)))
+
+
+def _figures(calls: int, unpriced: int, usd: float) -> dict[str, Any]:
+    usd = round(usd, _PLACES)
+    return {"calls": calls, "usd": None if unpriced else usd, "priced_usd": usd, "unpriced_calls": unpriced}
 
 
 def _dearest_first(shares: Iterable[Share]) -> list[Share]:
