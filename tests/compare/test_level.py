@@ -19,7 +19,7 @@ def deepened(random, odds, expected=()):
         for answers, chances in zip(arms, odds, strict=True):
             answers += random.choice(list("xyz"), depth - len(answers), p=chances).tolist()
         depth = next_depth(*arms, 3)
-    return in_rounds(described(Fixture("f", expected=expected), *arms), 3)
+    return in_rounds(described(Fixture(expected=expected), *arms), 3)
 
 
 def called_different(pairs, runs, expected=()):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
@@ -62,21 +62,23 @@ class Evidence:
         one = pl.when(verdict.n_unique() > 1).then(pl.lit(ORDER_DECIDES)).otherwise(verdict.first())
         trials = self.spelled.group_by("id", "variant", "trial").agg(pl.when(~verdict.has_nulls()).then(one).alias("c"))
         sides = (pl.col("c").filter(pl.col("variant") == side).alias(side) for side in SIDES)
-        found = {name: (old, new) for name, old, new in trials.sort("trial").group_by("id").agg(sides).iter_rows()}
+        rows = trials.sort("trial").group_by("id").agg(sides).iter_rows()
+        found = {name: (tuple(old), tuple(new)) for name, old, new in rows}
         return {name: found[name] for name in self.fixtures if name in found}
 
 
 def assess(report: ComparisonReport, evidence: Evidence, enough_labels: Bar, no_direction: str | None = None) -> None:
     """Fills in the report. `no_direction` says why no conclusion may be drawn, whatever the trials hold."""
     tried = _with_expectations(evidence, report.notes)
-    report.fixtures = {f.id: by_fixture.described(f, *evidence.answers[f.id]) for f in tried}
+    described = cache(by_fixture.described)  # Of many cases, nearly all are alike in all but their id.
+    report.fixtures = {name: described(fixture, *evidence.answers[name]) for name, fixture in tried.items()}
     report.rates = by_fixture.rates(report.fixtures.values())
     for side, version in zip(SIDES, (report.old, report.new), strict=True):
         causes = evidence.judgments.filter(variant=side)["cause"].drop_nulls()
         version.causes = dict(sorted(causes.value_counts().iter_rows(), key=lambda row: (-row[1], row[0])))
     change = _change(evidence)
     report.labelled = _labelled(change) if change else None
-    report.notes += by_fixture.gaps_in(tried)
+    report.notes += by_fixture.gaps_in(tried.values())
     if untried := [name for name in evidence.fixtures if name not in evidence.answers]:
         report.notes.append(f"No trial was made of {len(untried):,} of the fixtures: {listed(untried, 5)}.")
 
@@ -128,11 +130,12 @@ def _too_many_lost(report: ComparisonReport, evidence: Evidence) -> str | None:
     return None
 
 
-def _with_expectations(evidence: Evidence, notes: list[str]) -> list[Fixture]:
+def _with_expectations(evidence: Evidence, notes: list[str]) -> dict[str, Fixture]:
     """The tried fixtures, expecting classes as the verdicts spell them. A label stands in for a missing one."""
     scale = evidence.widened
     labels = dict(zip(evidence.corpus.frame["id"], evidence.corpus.column("label"), strict=True))
 
+    @cache
     def spelled(written: str) -> str | None:
         if known := scale.read(written):
             return known
@@ -141,17 +144,15 @@ def _with_expectations(evidence: Evidence, notes: list[str]) -> list[Fixture]:
         # A class that neither arm ever gave is still a class, but a sentence is not.
         return written if scale.kind == "classes" and " " not in written else None
 
-    tried, unread = [], []
-    for name in evidence.answers:
-        fixture = evidence.fixtures[name]
+    @cache
+    def expecting(fixture: Fixture, label: str | None) -> Fixture:
         expected = [spelled(written) for written in fixture.expected]
-        if None in expected:
-            unread.append(name)
-        known = expected if expected and None not in expected else [labels[name]]
-        tried.append(replace(fixture, expected=tuple(filter(None, known))))
-    if unread:
+        known = expected if expected and None not in expected else [label]
+        return replace(fixture, expected=tuple(filter(None, known)))
+
+    if unread := [name for name in evidence.answers if None in map(spelled, evidence.fixtures[name].expected)]:
         notes.append(f"The expected outcome is not a class, so it was not checked, for: {listed(unread, 5)}.")
-    return tried
+    return {name: expecting(evidence.fixtures[name], labels[name]) for name in evidence.answers}
 
 
 def _change(evidence: Evidence) -> Change | None:

@@ -1,7 +1,7 @@
 """What two arms' trials say of each fixture, how deep to go, and whether the arms differ on the whole."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from trueup.domain.fixture import Answers, Fixture
@@ -9,7 +9,8 @@ from trueup.domain.reports.comparison import Cell, FixtureResult, Outcome, Shift
 from trueup.stats.trials import Counts, Trials
 
 FEWEST_TRIALS = 3
-_DEPTHS = (7, 11, 15)
+DEEPEST = 15
+_DEPTHS = (7, 11, DEEPEST)
 _STABLE_SHARE = 0.8
 
 
@@ -52,7 +53,7 @@ def in_rounds(result: FixtureResult, first: int) -> Trials:
     depth = min(len(result.old.trials), len(result.new.trials))
     classes = sorted(result.old.classes | result.new.classes)
 
-    def counts(answers: Answers) -> Counts:
+    def counts(answers: list[str | None]) -> Counts:
         return tuple(answers.count(name) for name in (*classes, None))
 
     edges = [0, *(edge for edge in _depths(first) if edge < depth), depth]
@@ -68,7 +69,7 @@ def rates(results: Iterable[FixtureResult]) -> dict[str, Shift]:
     return {name: Shift(old=old.get(name, 0), new=new.get(name, 0)) for name in old | new}
 
 
-def gaps_in(fixtures: Collection[Fixture]) -> list[str]:
+def gaps_in(fixtures: Iterable[Fixture]) -> list[str]:
     """What the set of fixtures cannot show."""
     roles = Counter(fixture.role for fixture in fixtures)
     gaps = []

@@ -1,6 +1,5 @@
 """A case as a fixture: the part that it plays in a comparison, and the answers that it got."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -9,13 +8,12 @@ Role = Literal["textbook_positive", "textbook_negative", "negative_control", "bo
 EMPTY_LIST = "(none)"
 """The class of a reply whose list of findings is empty."""
 
-Answers: TypeAlias = Sequence[str | None]
+Answers: TypeAlias = tuple[str | None, ...]
 """One arm's class in each trial, or None where the trial gave no verdict."""
 
 
 @dataclass(frozen=True, slots=True)
 class Fixture:
-    id: str
     role: Role | None = None
     expected: tuple[str, ...] = ()
     """Any of these classes is right."""

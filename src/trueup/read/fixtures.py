@@ -37,11 +37,10 @@ def fixtures_in(cases: Table) -> dict[str, Fixture]:
     """Expected outcomes are left as they were written."""
     expected = next((name for name in _EXPECTED if name in cases), "expected")
     texts = (cases.converted(name, lambda t: t.strip() or None, pl.String) for name in ("intent", "persona", "metric"))
-    columns = cases.frame["id"], cases.converted("role", _role, pl.String), cases.converted(expected, str, pl.String)
-    return {
-        name: Fixture(name, role, _outcomes(written), *rest)
-        for name, role, written, *rest in zip(*columns, *texts, strict=True)
-    }
+    columns = cases.converted("role", _role, pl.String), cases.converted(expected, str, pl.String), *texts
+    rows = pl.DataFrame(columns).rows()
+    distinct = {row: Fixture(row[0], _outcomes(row[1]), *row[2:]) for row in set(rows)}
+    return {name: distinct[row] for name, row in zip(cases.frame["id"].to_list(), rows, strict=True)}
 
 
 def persona_profile(persona: str, folders: Iterable[Path]) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from trueup.domain.errors import InputError, shown
 from trueup.domain.progress import Progress
 from trueup.domain.reports.comparison import ComparisonReport
+from trueup.domain.reports.cost import CostReport
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.judging.reply_field import is_path
 from trueup.read.cases import CaseFile, read_cases
@@ -17,7 +18,7 @@ from trueup.read.rubric import RubricSource
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.two_runs import two_runs
 from trueup.workflows.arms import several
-from trueup.workflows.compare_live import Asking, compare_live
+from trueup.workflows.compare_live import LiveComparison
 from trueup.workflows.compare_recorded import compare_recorded
 from trueup.workflows.project import JudgeSource, Project
 from trueup.workflows.run import Limits
@@ -51,8 +52,7 @@ def compare(
     """
     rubrics, limits = several(rubric), Limits(budget, concurrency, confirm, on_progress)
     folder = _folder(cases)
-    if field is not None and not is_path(field):
-        raise InputError(f"--field {shown(field)}: write a path such as severity or findings[0].autofix_class")
+    _require_path(field)
     if verdicts is None and folder and not (rubrics or judge) and trial_folders(folder):
         verdicts, cases = folder, cases if fixture_folders(folder) else None
     recorded = verdicts is not None or old is not None or new is not None
@@ -60,19 +60,52 @@ def compare(
         raise InputError("give a judge with two rubrics, or recorded verdicts with --old and --new, not both")
     with Project(TableOptions.of(columns, where, labels)) as project:
         if not recorded:
-            if cases is None or len(rubrics) != 2:
-                raise InputError(
-                    "give CASES --rubric OLD --rubric NEW, or recorded trials: --verdicts FILE --old NAME --new NAME"
-                )
-            read = _cases(cases, project.options, needs_work=True)
-            homes = [folder] if folder else []
-            homes += [Path(cases).resolve().parent] if isinstance(cases, str | PathLike) else []
-            asking = Asking(judge, field, trials, fresh, homes)
-            return compare_live(project, read.cases, rubrics, asking, limits, read.notes)
+            return _live(project, cases, rubrics, judge, field, trials).run(limits, fresh)
         if _folder(verdicts):
             old, new = old or OLD_ARM, new or NEW_ARM
         known, table, notes = _recording(cases, verdicts, (old, new), field, project.options)
         return compare_recorded(project, known, table, (old, new), rubrics, field, notes)
+
+
+def estimate_comparison(
+    cases: TableSource | None,
+    rubric: Sequence[RubricSource] | None,
+    judge: JudgeSource | None = None,
+    *,
+    labels: TableSource | None = None,
+    field: str | None = None,
+    trials: int = 3,
+    fresh: bool = False,
+    columns: ColumnMap | None = None,
+    where: RowFilter | None = None,
+) -> CostReport:
+    """What the opening trials of `compare` would cost with the same arguments. It makes no call and needs no key."""
+    _require_path(field)
+    with Project(TableOptions.of(columns, where, labels)) as project:
+        return _live(project, cases, several(rubric), judge, field, trials).cost(fresh)
+
+
+def _require_path(field: str | None) -> None:
+    if field is not None and not is_path(field):
+        raise InputError(f"--field {shown(field)}: write a path such as severity or findings[0].autofix_class")
+
+
+def _live(
+    project: Project,
+    cases: TableSource | None,
+    rubrics: Sequence[RubricSource],
+    judge: JudgeSource | None,
+    field: str | None,
+    trials: int,
+) -> LiveComparison:
+    if cases is None or len(rubrics) != 2:
+        raise InputError(
+            "give CASES --rubric OLD --rubric NEW, or recorded trials: --verdicts FILE --old NAME --new NAME"
+        )
+    homes = [folder] if (folder := _folder(cases)) else []
+    homes += [Path(cases).resolve().parent] if isinstance(cases, str | PathLike) else []
+    read = _cases(cases, project.options, needs_work=True)
+    return LiveComparison(project, read, rubrics, judge, field, trials, homes)
 
 
 def _recording(

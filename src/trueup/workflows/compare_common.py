@@ -1,6 +1,6 @@
 """What live and recorded comparisons share: where a class is read, and how a run ends."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -21,7 +21,13 @@ from trueup.workflows.run import Run
 _ITERATIONS_SHOWN = 10
 
 
-def fields_of(fixtures: Collection[Fixture], field: str | None, texts: Sequence[str]) -> dict[str, str | None]:
+class _Past(Iteration):
+    """The head of a stored report, whose fixtures may be very many."""
+
+    judge: str
+
+
+def fields_of(fixtures: Mapping[str, Fixture], field: str | None, texts: Sequence[str]) -> dict[str, str | None]:
     """Each fixture's own metric where that is a field that `texts` know, else `field`. None is the plain verdict."""
 
     def path(metric: str | None) -> str | None:
@@ -29,9 +35,9 @@ def fields_of(fixtures: Collection[Fixture], field: str | None, texts: Sequence[
             return field
         return metric
 
-    paths = {metric: path(metric) for metric in {fixture.metric for fixture in fixtures}}
+    paths = {metric: path(metric) for metric in {fixture.metric for fixture in fixtures.values()}}
     paths = {metric: None if found in ("verdict", "$.verdict") else found for metric, found in paths.items()}
-    return {fixture.id: paths[fixture.metric] for fixture in fixtures}
+    return {name: paths[fixture.metric] for name, fixture in fixtures.items()}
 
 
 def field_scale(rubrics: Sequence[Rubric], cases: Table) -> Scale:
@@ -65,11 +71,11 @@ def _earlier(project: Project, report: ComparisonReport) -> list[Iteration]:
     alike = table.corpus == report.corpus, table.kind == report.kind, table.status == "complete"
     found: dict[tuple[str, ...], Iteration] = {}
     for row in runs.newest(project.ledger, *alike, limit=_ITERATIONS_SHOWN):
-        past = ComparisonReport.model_validate_json(row.report or "")
+        past = _Past.model_validate_json(row.report or "")
         if past.judge == report.judge and _pair(past) != _pair(report):
             found.setdefault(_pair(past), Iteration(run=row.id, old=past.old, new=past.new, direction=past.direction))
     return list(reversed(found.values()))
 
 
-def _pair(report: ComparisonReport) -> tuple[str, ...]:
+def _pair(report: ComparisonReport | Iteration) -> tuple[str, ...]:
     return tuple(side.version or side.name for side in (report.old, report.new))

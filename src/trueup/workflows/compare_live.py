@@ -3,31 +3,32 @@
 import difflib
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from trueup.checks.comparison import Evidence
-from trueup.checks.fixtures import next_depth
+from trueup.checks.fixtures import DEEPEST, next_depth
 from trueup.domain import judgment_table
 from trueup.domain.errors import InputError, listed
 from trueup.domain.exchange import Plan, Reply
 from trueup.domain.fixture import Fixture
 from trueup.domain.judgment import Judgment
 from trueup.domain.reports.comparison import ComparisonReport, Version
+from trueup.domain.reports.cost import CostReport
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
 from trueup.judging.judge import Judge
 from trueup.judging.reply_field import read_field
 from trueup.ledger.frames import store_corpus
 from trueup.ledger.rubrics import first_seen, load_rubric, store_rubric
-from trueup.read.cases import freeze, require_work
+from trueup.read.cases import CaseFile, freeze, require_work
 from trueup.read.fixtures import fixtures_in
 from trueup.read.revisions import rubric_at
 from trueup.read.rubric import RubricSource, read_rubric, rubric_text
-from trueup.read.table import Table
+from trueup.runner.estimate import estimate
 from trueup.workflows.arms import fitted, several
 from trueup.workflows.compare_benches import Trial, set_up, style_of
 from trueup.workflows.compare_common import concluded, field_scale, fields_of, joint_scale
@@ -35,72 +36,90 @@ from trueup.workflows.project import JudgeSource, Project
 from trueup.workflows.run import Limits, Run
 
 _USUAL_DEPTH = 7
-"""What a cost estimate assumes of every fixture."""
+"""What is assumed of every fixture in telling whether a run is dear."""
 
 
-@dataclass(frozen=True)
-class Asking:
-    judge: JudgeSource | None
-    field: str | None
-    trials: int
-    fresh: bool
-    persona_folders: Sequence[Path]
+class LiveComparison:
+    """Making one checks all that can be checked before a call is paid for."""
 
-    def __post_init__(self) -> None:
-        if not 1 <= self.trials <= 100:
+    def __init__(
+        self,
+        project: Project,
+        read: CaseFile,
+        sources: Sequence[RubricSource],
+        judge: JudgeSource | None,
+        field: str | None,
+        trials: int,
+        persona_folders: Sequence[Path],
+    ) -> None:
+        if not 1 <= trials <= 100:
             raise InputError("trials must be from 1 to 100")
+        self._project, self._read, self._field, cases = project, read, field, read.cases
+        self._rubrics = rubrics = [fitted(_snapshot(project, source), cases) for source in sources]
+        self._judge = project.judges(several(judge))[0]
+        self._fixtures = fixtures_in(cases)
+        fields, scale = self._reading(())
+        self._corpus = freeze(cases, scale)
+        for rubric in rubrics:
+            self._judge.require(rubric)
+            if self._judge.case_ids is None:
+                require_work(cases, rubric, rubric.answers)
+        project.options.require_applied()
+        self._benches = set_up(self._corpus, self._fixtures, fields, rubrics, self._judge, persona_folders)
+        self._first = min(trials, self._judge.most_trials or trials)
+        self._opening = dict.fromkeys(self._benches, range(1, self._first + 1))
 
+    def cost(self, fresh: bool) -> CostReport:
+        project, first = self._project, self._first
+        ledger = None if fresh else project.ledger_if_any
+        report = CostReport(estimates=estimate(self._plans(self._opening, ""), project.backends, ledger))
+        if 1 < first < DEEPEST and not self._judge.most_trials:
+            report.notes.append(
+                f"That is for {first} trials an arm. A fixture whose answers differ goes on to as many as {DEEPEST}."
+            )
+        return report
 
-def compare_live(
-    project: Project, cases: Table, sources: Sequence[RubricSource], asking: Asking, limits: Limits, notes: list[str]
-) -> ComparisonReport:
-    old, new = rubrics = [fitted(_snapshot(project, source), cases) for source in sources]
-    [judge, *_] = project.judges(several(asking.judge))
-    fixtures, wordings = fixtures_in(cases), [rubric.wording for rubric in rubrics]
-    fields = fields_of(fixtures.values(), asking.field, wordings)
-    if (fault := _why_no_field(rubrics, judge)) and any(fields.values()):
-        raise InputError(f"{fault}: leave out --field and the fixtures' metric")
-    scale = field_scale(rubrics, cases) if any(fields.values()) else _shared_scale(old, new)
-    corpus = freeze(cases, scale)
-    for rubric in rubrics:
-        judge.require(rubric)
-        if judge.case_ids is None:
-            require_work(cases, rubric, rubric.answers)
-    project.options.require_applied()
-    benches = set_up(corpus, fixtures, fields, rubrics, judge, asking.persona_folders)
-    first = min(asking.trials, judge.most_trials or asking.trials)
+    def run(self, limits: Limits, fresh: bool) -> ComparisonReport:
+        project, judge, first, wanted = self._project, self._judge, self._first, self._opening
+        deeper = 1 if first == 1 else max(1, _USUAL_DEPTH / first)
+        limits.approve(project, lambda: self._plans(wanted, "unasked" if fresh else ""), deeper)
+        old, new = self._rubrics
+        for rubric in (old, new):
+            store_rubric(project.ledger, rubric)
+        asked = [judge.fingerprint, old.version, new.version, self._field, first]
+        stored = store_corpus(project.ledger, self._corpus)
+        with Run(project, "comparison", asked, limits, corpus=stored, fresh=fresh) as run:
+            trials = [trial for trial in run.runner.run(self._plans(wanted, run.series)) if trial]
+            fields, scale = self._reading([trial.reply.text for trial in trials if trial.reply])
+            while True:
+                evidence = Evidence(self._corpus, self._fixtures, scale, _judgments(trials, fields), first)
+                if run.stopped or judge.most_trials or not (wanted := _next_round(wanted, evidence)):
+                    break
+                trials += filter(None, run.runner.run(self._plans(wanted, run.series)))
+            report = ComparisonReport(
+                corpus=stored,
+                judge=judge.name,
+                old=Version(name=old.name, version=old.version),
+                new=Version(name=new.name, version=new.version),
+                diff=_diff(old, new),
+                notes=self._read.notes + _cautions(self._fixtures, fields, self._rubrics, judge),
+            )
+            smoke = "one trial is a smoke test, which only shows that both rubrics run" if first == 1 else None
+            return concluded(project, run, report, evidence, "the run is not finished" if run.stopped else smoke)
 
-    def plans(wanted: Mapping[str, range], series: str) -> list[Plan[Trial]]:
-        return [plan for name, numbers in wanted.items() for plan in benches[name].plans(numbers, series)]
+    def _reading(self, replies: Sequence[str]) -> tuple[dict[str, str | None], Scale]:
+        """Where each fixture's class stands, and the scale. Replies may hold a metric that no rubric spells out."""
+        rubrics, fault = self._rubrics, _why_no_field(self._rubrics, self._judge)
+        texts = [*(rubric.wording for rubric in rubrics), *(() if fault else replies)]
+        fields = fields_of(self._fixtures, self._field, texts)
+        if not any(fields.values()):
+            return fields, _shared_scale(*rubrics)
+        if fault:
+            raise InputError(f"{fault}: leave out --field and the fixtures' metric")
+        return fields, field_scale(rubrics, self._read.cases)
 
-    wanted = dict.fromkeys(benches, range(1, first + 1))
-    deeper = 1 if first == 1 else max(1, _USUAL_DEPTH / first)
-    limits.approve(project, lambda: plans(wanted, "unasked" if asking.fresh else ""), deeper)
-    for rubric in rubrics:
-        store_rubric(project.ledger, rubric)
-    asked = [judge.fingerprint, old.version, new.version, asking.field, first]
-    stored = store_corpus(project.ledger, corpus)
-    with Run(project, "comparison", asked, limits, corpus=stored, fresh=asking.fresh) as run:
-        trials = [trial for trial in run.runner.run(plans(wanted, run.series)) if trial]
-        if not fault:  # The replies may hold a metric that the rubrics do not spell out.
-            replies = [trial.reply.text for trial in trials if trial.reply]
-            fields = fields_of(fixtures.values(), asking.field, [*wordings, *replies])
-            scale = field_scale(rubrics, cases) if any(fields.values()) else scale
-        while True:
-            evidence = Evidence(corpus, fixtures, scale, _judgments(trials, fields), first)
-            if run.stopped or judge.most_trials or not (wanted := _next_round(wanted, evidence)):
-                break
-            trials += filter(None, run.runner.run(plans(wanted, run.series)))
-        report = ComparisonReport(
-            corpus=stored,
-            judge=judge.name,
-            old=Version(name=old.name, version=old.version),
-            new=Version(name=new.name, version=new.version),
-            diff=_diff(old, new),
-            notes=notes + _cautions(fixtures, fields, rubrics, judge),
-        )
-        smoke = "one trial is a smoke test, which only shows that both rubrics run" if first == 1 else None
-        return concluded(project, run, report, evidence, "the run is not finished" if run.stopped else smoke)
+    def _plans(self, wanted: Mapping[str, range], series: str) -> list[Plan[Trial]]:
+        return [plan for name, numbers in wanted.items() for plan in self._benches[name].plans(numbers, series)]
 
 
 def _next_round(last: Mapping[str, range], evidence: Evidence) -> dict[str, range]:
@@ -152,7 +171,9 @@ def _cautions(
     notes = []
     if judge.deterministic:
         notes.append("This judge is deterministic: its trials are copies of one answer, so they can show no variance.")
-    unused = {f.metric for f in fixtures.values() if f.metric and not (fields[f.id] or "verdict").endswith(f.metric)}
+    unused = {
+        f.metric for name, f in fixtures.items() if f.metric and not (fields[name] or "verdict").endswith(f.metric)
+    }
     if unused:
         notes.append(f"These metrics are no field of the judge's replies, and were not used: {listed(sorted(unused))}.")
     if any(f.persona for f in fixtures.values()) and any(r.raw and "persona" not in r.named_columns for r in rubrics):

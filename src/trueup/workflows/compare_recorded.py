@@ -96,7 +96,7 @@ def _with_classes(verdicts: Table, fixtures: Mapping[str, Fixture], field: str |
     """Reads each trial's class from its reply."""
     if "reply" not in verdicts:
         raise verdicts.missing("reply")
-    fields = fields_of(fixtures.values(), field, verdicts.spellings("reply"))
+    fields = fields_of(fixtures, field, verdicts.spellings("reply"))
     read = [
         read_field(Reply(text), fields.get(name, field) or "verdict") if text else no_verdict("not_recorded")
         for name, text in verdicts.frame.select("id", "reply").iter_rows()
