@@ -58,6 +58,21 @@ def test_a_server_in_the_project_file_gets_only_the_key_named_for_it(spec, prefi
     assert KEY in exchange(spec, PASSING, api_key_env=f"{prefix}_API_KEY")[1].headers["authorization"]
 
 
+@both
+@pytest.mark.parametrize("header", ["X-Gateway-Key", "Authorization", "authorization"])
+def test_the_users_own_headers_go_only_to_the_users_own_server(spec, prefix, header, monkeypatch):
+    monkeypatch.setenv(f"{prefix}_CUSTOM_HEADERS", f"X-Team: private-team\n{header}: Bearer {KEY}")
+    monkeypatch.setenv("OPENAI_ORG_ID", "private-org")
+    monkeypatch.setenv("TEAM_KEY", "named-for-it")
+    elsewhere = exchange(spec, PASSING, api_key_env="TEAM_KEY")[1]
+    assert KEY not in str(elsewhere) and "private" not in str(elsewhere)
+    assert elsewhere.headers["authorization"] == "Bearer named-for-it"
+    with ScriptedServer(lambda *_: Answer(f"I saw {KEY}")) as server:
+        monkeypatch.setenv(f"{prefix}_BASE_URL", url_for(spec, server))
+        assert send_each(opened(spec), REQUEST)[0].text == "I saw [hidden]"
+    assert server.requests[0].headers[header.lower()] == f"Bearer {KEY}"
+
+
 @pytest.mark.parametrize("status", [401, 500])
 @pytest.mark.parametrize("echo", [KEY, "sk-test-********cdef", "x" * 390 + KEY])
 def test_an_echoed_key_reaches_no_error(status, echo, monkeypatch):

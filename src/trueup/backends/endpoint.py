@@ -52,12 +52,13 @@ class Endpoint:
 
         self._key_required = (self.official and not provider.login) or bool(judge.api_key_env)
         self._key_variables: tuple[str, ...] = ()
+        self.trusted = self.official or f"{self.url}/".startswith(f"{ambient.rstrip('/')}/") or not judge.base_url
+        """A server named only in a project's file is not, and must be handed nothing of the user's own."""
         self.login: str | None = None
         """The provider's `login`, if this server may be shown it."""
         if judge.api_key_env:
             self._key_variables = (judge.api_key_env,)
-        elif self.official or f"{self.url}/".startswith(f"{ambient.rstrip('/')}/") or not judge.base_url:
-            # A server named only in a project's file must not be handed the user's key for the provider.
+        elif self.trusted:
             self._key_variables, self.login = provider.key_variables, provider.login
         self.key_source: str | None = None
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import ssl
 from abc import abstractmethod
 from collections.abc import Awaitable, Iterator
@@ -24,6 +25,8 @@ Answer = TypeVar("Answer")
 _CONNECT_SECONDS = 10
 # Given no key, the SDKs refuse to start or go looking for other credentials.
 _NO_KEY = "no-key"
+_SECRET = ("key", "token", "secret", "auth", "authorization")
+_ACCOUNT_HEADERS = ("OpenAI-Organization", "OpenAI-Project")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,12 +88,25 @@ class HttpBackend(Backend):
         self.client = self.make_client(
             api_key=key or (None if self.endpoint.login else _NO_KEY),
             base_url=self.endpoint.url,
-            default_headers=self.endpoint.headers,
+            default_headers=self._headers(key),
             default_query=self.endpoint.query,
             max_retries=0,
             timeout=sdk.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=http_client,
         )
+
+    def _headers(self, key: str | None) -> dict[str, Any]:
+        """The SDKs add headers from the environment, such as a gateway's key, whichever server they call."""
+        lines = os.environ.get(f"{self.sdk.upper()}_CUSTOM_HEADERS", "").split("\n")
+        ambient = {name.strip(): value.strip() for name, colon, value in (s.partition(":") for s in lines) if colon}
+        self.endpoint.hide(
+            value.rpartition(" ")[2] for name, value in ambient.items() if name.lower().endswith(_SECRET)
+        )
+        if self.endpoint.trusted:
+            return self.endpoint.headers
+        own = {"authorization": f"Bearer {key or _NO_KEY}", "api-key": key}
+        withheld = {name: own.get(name.lower()) or self._sdk.omit for name in (*ambient, *_ACCOUNT_HEADERS)}
+        return withheld | self.endpoint.headers
 
     async def close(self) -> None:
         client, self.client = self.client, None
