@@ -12,7 +12,7 @@ from trueup.domain import transcript
 from trueup.domain.case import Case, structured
 from trueup.domain.errors import InputError
 
-_ROWS_AT_ONCE = 20_000
+_BYTES_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Corpus:
         """A hash of the content, the same whichever format it was read from."""
         content = hashlib.sha256()
         ordered = pl.DataFrame([self.frame[name] for name in sorted(self.frame.columns)])
-        for rows in ordered.iter_slices(_ROWS_AT_ONCE):
+        for rows in ordered.iter_slices(1 + len(self) * _BYTES_AT_ONCE // (1 + int(ordered.estimated_size()))):
             content.update(rows.write_ndjson().encode())
         return content.hexdigest()[:16]
 

@@ -68,7 +68,8 @@ def newest(ledger: Ledger, *conditions: ColumnElement[bool], limit: int | None =
 
 def find(ledger: Ledger, name: str) -> RunRow:
     """The run with this id, or with an id that starts so."""
-    found = newest(ledger, runs.c.id.startswith(name.strip().lower(), autoescape=True), limit=2)
+    start = name.strip().lower()
+    found = newest(ledger, runs.c.id.between(start, f"{start}~"), limit=2)  # Unlike LIKE, this uses the index.
     if len(found) != 1:
         raise InputError(f"{'several runs start with' if found else 'there is no run'} {shown(name)} in the ledger")
     return found[0]

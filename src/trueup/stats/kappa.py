@@ -83,8 +83,8 @@ def kappa(labels: Codes, verdicts: Codes, distance: Floats, design: Design | Non
             extra = random.standard_exponential(draws) * typical[row]
             return _kappa(
                 apart + extra * distance[row, column],
-                by_label + np.eye(classes)[row] * extra[:, None],
-                by_verdict + np.eye(classes)[column] * extra[:, None],
+                by_label + np.eye(classes).take(row, 0) * extra[:, None],
+                by_verdict + np.eye(classes).take(column, 0) * extra[:, None],
                 distance,
             )
 
@@ -96,6 +96,7 @@ def kappa(labels: Codes, verdicts: Codes, distance: Floats, design: Design | Non
 
 
 def _kappa(apart: Floats, by_label: Floats, by_verdict: Floats, distance: Floats) -> Floats:
-    by_chance = ((by_label @ distance) * by_verdict).sum(-1)
+    ones = np.ones(len(distance))  # A product adds up a short axis many times faster than `sum`.
+    by_chance = ((by_label @ distance) * by_verdict) @ ones
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.asarray(1 - apart * by_label.sum(-1) / by_chance)
+        return np.asarray(1 - apart * (by_label @ ones) / by_chance)
