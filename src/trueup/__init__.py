@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from trueup.workflows.certificate import certificate as certificate
     from trueup.workflows.certificate import verify_certificate as verify_certificate
     from trueup.workflows.compare import compare as compare
+    from trueup.workflows.compare import estimate_comparison as estimate_comparison
     from trueup.workflows.corpus_report import corpus_report as corpus_report
     from trueup.workflows.demo import demo as demo
     from trueup.workflows.gate import gate as gate
@@ -85,6 +86,7 @@ _HOMES = {
     "disarm": "workflows.status",
     "errors": "workflows.past_runs",
     "estimate": "workflows.calibrate",
+    "estimate_comparison": "workflows.compare",
     "format_report": "render",
     "gate": "workflows.gate",
     "give_label": "workflows.labelling.desk",
