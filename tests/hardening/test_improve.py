@@ -47,6 +47,7 @@ class Model:
     def __init__(self):
         self.edits = [{"move": "tighten", "criterion": "", "wording": ["Mind the manners."]}]
         self.to_editor, self.judged, self.fails = [], [], lambda system, user: "manners" in system and "rude" in user
+        self.matched, self.reason = [], lambda system: "It is rude."
 
     def __call__(self, number, body):
         system, user = (message["content"] for message in body["messages"])
@@ -54,8 +55,11 @@ class Model:
         if "move" in keys:
             self.to_editor.append(system + user)
             return json.dumps(self.edits[min(len(self.to_editor), len(self.edits)) - 1])
+        if "Known fault" in system:
+            self.matched.append(user)
+            return json.dumps({"reason": "", "verdict": "pass" if user.count("rude") == 2 else "fail"})
         self.judged.append(re.search(r"reply-\d+", user)[0])
-        answer = {"reason": "", "verdict": "fail" if self.fails(system, user) else "pass"}
+        answer = {"reason": self.reason(system), "verdict": "fail" if self.fails(system, user) else "pass"}
         return json.dumps(answer if "verdict" in keys else dict.fromkeys(keys, answer))
 
 
@@ -142,6 +146,15 @@ def test_known_issues_stand_in_for_labels(model):
     assert trueup.improve(cases, editor="m").holdout.after.false_pass == 0
 
 
+def test_a_finding_about_something_else_does_not_count_as_the_known_issue(model):
+    model.fails = lambda system, user: "rude" in user
+    model.reason = lambda system: "So rude." if "manners" in system else "Too short."
+    cases = answers(40, known_issues=lambda n: "It is rude." if n % 2 else None, label=lambda n: None)
+    report = trueup.improve(cases, editor="m")
+    assert (report.improved, report.holdout.before.false_pass, report.holdout.after.false_pass) == (True, 1, 0)
+    assert len(model.matched) == len(set(model.matched)) <= 3
+
+
 def test_a_catalogue_tunes_the_detection_of_work_that_already_fails_for_another_reason(model):
     sections = (f"## c{n}\n\n- Rude. Detection target: Tone capped at 5.\n\n" for n in range(1, 40, 2))
     Path("known-issues.md").write_text("".join(sections))
@@ -180,6 +193,7 @@ def test_corrected_examples_come_from_the_tuning_cases(model):
     model.fails = lambda system, user: "is rude" in system and "rude" in user
     report = trueup.improve(answers(role=lambda n: "holdout" if n >= 40 else None))
     examples = read_rubric(report.rubric).examples
+    assert report.tuning.after.kappa == 1
     assert report.improved and all(e.output < "reply-040" and e.verdict == "fail" for e in examples)
 
 

@@ -20,7 +20,7 @@ def controls(artifacts: Sequence[Artifact]) -> Check:
     )
     gap = min(high) - max(low) if low and high else None
     check = Check(state="pass", value=gap, n=len(known), bar=LEAST_GAP)
-    faults = list(dict.fromkeys(fault for artifact in known for fault in _faults(artifact)))
+    faults = list(dict.fromkeys(fault for artifact in known for fault in control_faults(artifact)))
     if gap is not None and gap < LEAST_GAP - TOLERANCE:
         faults.append("the references and negative controls score too close together")
     if faults:
@@ -33,7 +33,7 @@ def controls(artifacts: Sequence[Artifact]) -> Check:
     return check
 
 
-def _faults(artifact: Artifact) -> Iterator[str]:
+def control_faults(artifact: Artifact) -> Iterator[str]:
     name = artifact.case.id
     for trial in artifact.scored:
         if artifact.role == NEGATIVE_CONTROL and trial.tier == PASS:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from trueup.checks.scores import Artifact
 from trueup.checks.truth import NONE, Truth
 from trueup.domain.digest import digest_bytes
 from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, is_holdout, role_of
@@ -14,6 +15,7 @@ from trueup.stats.design import Mask
 # More would cost calls for little, and cases that are not tuned on can still arm the rubric.
 MOST_TUNED, MOST_HELD = 240, 300
 FEWEST_CASES, FEWEST_OF_A_LABEL = 20, 3
+_MOST_OF_A_KIND = 30
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,17 @@ def split(truth: Truth, identities: Sequence[str], tuned: Mask, seen: Mask, seed
     tuning = [row for rows in open_units for row in rows if usable[row]][:MOST_TUNED]
     withheld = int(usable.sum()) - sum(int(usable[rows].sum()) for rows in untouched)
     return Split(sorted(tuning, key=place), sorted(held, key=place)[:MOST_HELD], withheld)
+
+
+def without_holdout(known: Sequence[Artifact], spent: Mask) -> Split:
+    """For known issues and controls that are too few to divide. Sound work keeps a rubric from failing everything."""
+    if not all(its.issues or its.role or its.clean for its in known):
+        return Split([], [])  # A draft would not answer to work that was rejected for a reason that nobody gave.
+    free = [(row, its) for row, its in enumerate(known) if not (spent[row] or is_holdout(its.case.text("role")))]
+    controls = [row for row, its in free if its.is_control]
+    flawed = [row for row, its in free if its.issues][:_MOST_OF_A_KIND]
+    clean = [row for row, its in free if its.clean][:_MOST_OF_A_KIND]
+    return Split(list(dict.fromkeys([*controls, *flawed, *clean])) if controls or flawed else [], [])
 
 
 def is_enough(truth: Truth, rows: Sequence[int]) -> bool:

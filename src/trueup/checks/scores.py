@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -15,6 +15,7 @@ from trueup.domain.detail import Detail
 from trueup.domain.errors import InputError, shown, suggestion
 from trueup.domain.judgment import Finding
 from trueup.domain.known_issue import OVERALL, Bound, KnownIssue, bounds, known_issues
+from trueup.domain.reports.grading import IssueMatch
 from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
@@ -52,6 +53,8 @@ class Artifact:
     trials: list[Scored | None] = field(default_factory=list)
     """None where an answer holds no verdict."""
     shuffled: list[Scored] = field(default_factory=list)
+    matches: list[IssueMatch] = field(default_factory=list)
+    """One for each issue, once they are matched with the first trial."""
 
     @property
     def is_control(self) -> bool:
@@ -112,9 +115,7 @@ def judged(artifacts: Sequence[Artifact], rows: pl.DataFrame, rubric: Rubric | N
             trials[row["id"]].append(scored)
         elif scored:
             shuffled[row["id"]].append(scored)
-    return [
-        Artifact(a.case, a.role, a.issues, a.bounds, a.clean, trials[a.case.id], shuffled[a.case.id]) for a in artifacts
-    ]
+    return [replace(its, trials=trials[its.case.id], shuffled=shuffled[its.case.id]) for its in artifacts]
 
 
 def doubtful_span(rows: pl.DataFrame, rubric: Rubric | None, scale: Scale) -> str | None:

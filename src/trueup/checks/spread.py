@@ -1,13 +1,19 @@
 """Whether the same work gets the same score again: in another trial, from another model, in another order."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
+
+import numpy as np
 
 from trueup.checks.deciding import TOLERANCE, at_most, unmeasured
 from trueup.checks.scores import Artifact
 from trueup.domain.errors import listed
 from trueup.domain.reports.base import Check
 from trueup.domain.settings import Bar
+from trueup.stats.design import Design
+from trueup.stats.estimate import Estimate
+from trueup.stats.paired import rate_change
 from trueup.stats.spread import expected_range
 
 FEWEST_TRIALS, MOST_TRIALS = 3, 7
@@ -23,7 +29,7 @@ def spread(
 ) -> Check:
     """Before caps, since a cap that binds hides how far the judge's own scores move."""
     repeated = [artifact for artifact in artifacts if len(artifact.scored) > 1]
-    estimate = expected_range([artifact.uncapped for artifact in repeated])
+    estimate = pooled(repeated)
     if estimate is None or all(len(artifact.scored) < FEWEST_TRIALS for artifact in repeated):
         return unmeasured(bar, f"judge each case {FEWEST_TRIALS} times or more")
     check = at_most(estimate, bar, alpha, needs="add trials or cases (more judgments needed: about {})", mend=_MEND)
@@ -40,6 +46,31 @@ def spread(
             check.state, check.next = "unmeasured", "so few equal round scores may be luck: add trials or cases"
     check.n, check.note = len(repeated), _suspicion(repeated, estimate.value, deterministic)
     return check
+
+
+def pooled(artifacts: Sequence[Artifact]) -> Estimate | None:
+    return expected_range([artifact.uncapped for artifact in artifacts])
+
+
+def narrowing(old: Sequence[Artifact], new: Sequence[Artifact], design: Design) -> Estimate | None:
+    """The share of cases whose range shrank, less the share whose range grew. One wild score cannot decide it."""
+    steps = np.array(
+        [
+            score_range(after.uncapped) - score_range(before.uncapped)
+            if len(after.scored) == len(before.scored) > 1
+            else 0
+            for before, after in zip(old, new, strict=True)
+        ]
+    )
+    return rate_change(steps > 0, steps < 0, design)
+
+
+def unsteadiest_criterion(artifacts: Sequence[Artifact]) -> str | None:
+    moved: defaultdict[str, float] = defaultdict(float)
+    for artifact in artifacts:
+        for name in artifact.scored[0].criteria:
+            moved[name] += score_range([trial.criteria.get(name) or 0 for trial in artifact.scored])
+    return max(moved, key=moved.__getitem__, default=None)
 
 
 def _suspicion(repeated: Sequence[Artifact], uncapped: float, deterministic: bool) -> str | None:

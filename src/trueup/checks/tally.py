@@ -1,7 +1,7 @@
 """One version of a rubric on some of the labelled cases."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
@@ -59,12 +59,10 @@ class Tally:
     def accuracy(self) -> float:
         return 100 * float(np.average(self.verdict == self.label, weights=self.design.weight))
 
-    def against(self, old: "Tally", without: Collection[str] = ()) -> Change:
-        """`old` holds the same rows, perhaps followed by more. The cases with the ids `without` are left out."""
+    def against(self, old: "Tally") -> Change:
+        """`old` holds the same rows, perhaps followed by more."""
         before = old.verdict[: len(self.case)]
         counted = before != NONE
-        if without:
-            counted &= ~self.truth.corpus.frame["id"].gather(self.case).is_in(list(without)).to_numpy()
         rows, lost = counted & self.decided, int((counted & ~self.decided).sum())
         return Change(self.truth, self.case[rows], before[rows], self.verdict[rows], self.design[rows], lost)
 

@@ -1,34 +1,36 @@
 """Tries versions of a rubric on cases, and drops the weak ones before they have cost much."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from trueup.checks.safeguards import flags
-from trueup.checks.scores import Artifact
+from trueup.checks.matching import match
+from trueup.checks.safeguards import flag
+from trueup.checks.scores import Artifact, judged
 from trueup.checks.spread import FEWEST_TRIALS
 from trueup.checks.tally import Tally, gain
 from trueup.checks.truth import Truth
+from trueup.domain import judgment_table
 from trueup.domain.exchange import FIRST_DRAW, Call, Draw, Plan, Reply, Style
 from trueup.domain.judgment import Judgment
+from trueup.domain.reports.grading import IssueMatch
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import PASS
 from trueup.judging.judge import Task
 from trueup.judging.revising.fits import Evidence, fits
 from trueup.judging.revising.revision import Move, Revision
 from trueup.stats.estimate import Estimate
-from trueup.stats.spread import expected_range
 from trueup.workflows.arms import Arm
-from trueup.workflows.hardening import completed
+from trueup.workflows.hardening import HaltedError, completed
 from trueup.workflows.run import Run
 
 _FIRST_BLOCK = 40
-_SMALLEST_GAIN = 0.02
+SMALLEST_GAIN = 0.02
 _PRICE_OF_A_FIT = 1.0
 """In cases: a fitted number must mend this many more than the plain revision does, since it has seen the answers."""
-_ODDS = 0.25
+ODDS = 0.25
 """The level at which a gain is believed or given up while tuning. Only the hold-out is strict."""
 
 
@@ -44,11 +46,11 @@ class Entry:
 
     @property
     def hopeful(self) -> bool:
-        return self.gain is not None and self.gain.value > 0 and self.gain.bounds(_ODDS)[1] >= _SMALLEST_GAIN
+        return self.gain is not None and self.gain.value > 0 and self.gain.bounds(ODDS)[1] >= SMALLEST_GAIN
 
     @property
     def gains(self) -> bool:
-        return self.gain is not None and self.gain.value >= _SMALLEST_GAIN and self.gain.bounds(_ODDS)[0] > 0
+        return self.gain is not None and self.gain.value >= SMALLEST_GAIN and self.gain.bounds(ODDS)[0] > 0
 
 
 @dataclass
@@ -57,32 +59,59 @@ class Bench:
     arm: Arm
     truth: Truth
     original: Rubric
-    style: Style
-    artifacts: Sequence[Artifact] = ()
-    """One a case, where known issues stand in for labels."""
-    _replies: dict[tuple[str, str, str], Reply] = field(default_factory=dict)
+    known: Sequence[Artifact]
+    """One a case, where any has known issues or is a control."""
+    by_issues: bool
+    """Whether those stand in for labels."""
+    decide: Callable[[Sequence[IssueMatch]], None]
+    """Settles the matches of issues that are only described in prose."""
+    _replies: dict[tuple[object, ...], Reply] = field(default_factory=dict)
+    _decided: dict[str, IssueMatch] = field(default_factory=dict)
+
+    @property
+    def style(self) -> Style:
+        return self.arm.judge.style
 
     def tally(self, rubric: Rubric, rows: Sequence[int]) -> Tally:
-        tasks = list(self.tasks(rubric, rows))
+        judgments = self._judgments(rubric, rows)
+        flags = list(map(flag, self._matched(self._judged(rubric, rows, [judgments])))) if self.by_issues else None
+        return Tally(self.truth, rubric, np.repeat(rows, len(judgments) // len(rows)), judgments, flags)
+
+    def graded(self, rubric: Rubric, rows: Sequence[int], trial: int = 1) -> list[Artifact]:
+        """With that one trial, and the matches of their issues."""
+        return self._matched(self._judged(rubric, rows, [self._judgments(rubric, rows, Draw(trial))]))
+
+    def repeated(self, rubric: Rubric, rows: Sequence[int]) -> list[Artifact]:
+        trials = [self._judgments(rubric, rows, Draw(trial)) for trial in range(1, FEWEST_TRIALS + 1)]
+        return self._judged(rubric, rows, trials)
+
+    def _judgments(self, rubric: Rubric, rows: Sequence[int], draw: Draw = FIRST_DRAW) -> list[Judgment]:
+        arm = replace(self.arm, rubric=rubric)
+        tasks = [task for case in arm.corpus.cases(rows) for task in arm.tasks(case, draw)]
         judgments = [self._from_memory(task) for task in tasks]
         unasked = [task for task, judgment in zip(tasks, judgments, strict=True) if judgment is None]
         asked = iter(completed(self.run, [self._remembered(task) for task in unasked]) if unasked else ())
-        case = np.repeat(rows, len(tasks) // len(rows))
-        tally = Tally(self.truth, rubric, case, [judgment or next(asked) for judgment in judgments])
-        return replace(tally, flags=flags([self.artifacts[row] for row in rows], tally)) if self.artifacts else tally
+        return [judgment or next(asked) for judgment in judgments]
 
-    def spread(self, rubric: Rubric, rows: Sequence[int]) -> Estimate | None:
-        """Of three trials of each case, before caps."""
-        arm = replace(self.arm, rubric=rubric)
-        draws = [Draw(trial) for trial in range(1, FEWEST_TRIALS + 1)]
-        tasks = [task for case in arm.corpus.cases(rows) for draw in draws for task in arm.tasks(case, draw)]
-        scores = [(said.detail or {}).get("before_caps") for said in completed(self.run, [*map(arm.judge.plan, tasks)])]
-        by_case = (scores[start : start + len(draws)] for start in range(0, len(scores), len(draws)))
-        return expected_range([[score for score in its if score is not None] for its in by_case])
+    def _judged(self, rubric: Rubric, rows: Sequence[int], trials: Sequence[Sequence[Judgment]]) -> list[Artifact]:
+        known = [self.known[row] for row in rows]
+        table = judgment_table.from_rows(
+            judgment_table.row(said, id=its.case.id, trial=trial)
+            for trial, judgments in enumerate(trials, 1)
+            for its, said in zip(known, judgments, strict=True)
+        )
+        return judged(known, table, rubric, self.arm.scale)
 
-    def tasks(self, rubric: Rubric, rows: Sequence[int]) -> Iterator[Task]:
-        arm = replace(self.arm, rubric=rubric)
-        return (task for case in arm.corpus.cases(rows) for task in arm.tasks(case, FIRST_DRAW))
+    def _matched(self, artifacts: list[Artifact]) -> list[Artifact]:
+        matches = [[match(issue, artifact) for issue in artifact.issues] for artifact in artifacts]
+        if new := {its.key: its for row in matches for its in row if its.key and its.key not in self._decided}:
+            self.decide(list(new.values()))
+            if self.run.stopped:
+                raise HaltedError
+            self._decided |= new
+        for artifact, row in zip(artifacts, matches, strict=True):
+            artifact.matches = [self._decided[its.key] if its.key else its for its in row]
+        return artifacts
 
     def race(self, moves: Sequence[Move], holder: Tally, rows: Sequence[int], fitting: bool) -> list[Entry]:
         """Every move's last entry, the best first. At each doubling of the cases, half the paid moves are dropped."""
@@ -102,24 +131,20 @@ class Bench:
     def _entry(self, move: Move, holder: Tally, rows: Sequence[int], fitting: bool) -> Entry:
         def entry(revision: Revision, price: float) -> Entry:
             tally = self.tally(revision.rubric, rows)
-            gained = gain(tally.against(holder, revision.quoted))
+            gained = gain(tally.against(holder))
             return Entry(move, revision, tally, gained, gained.value - 2 * price / len(rows) if gained else -math.inf)
 
         entries = [entry(revision, 0) for revision in move.revisions]
         for plain in list(entries) if fitting and self.arm.scale.kind == "binary" else ():
             for number, fit in enumerate(fits(plain.revision.rubric, _evidence(plain.tally), self.original), 1):
                 if fit.rubric.version != plain.revision.rubric.version:
-                    edit = ", and ".join(filter(None, (plain.revision.edit, fit.edit)))
-                    entries.append(entry(Revision(fit.rubric, edit, plain.revision.quoted), number * _PRICE_OF_A_FIT))
+                    entries.append(entry(plain.revision.then(fit), number * _PRICE_OF_A_FIT))
         return min(entries, key=_rank)
 
     def _from_memory(self, task: Task) -> Judgment | None:
         """Most revisions change only arithmetic, and then a trip to the ledger would be most of their cost."""
-        plan = self.arm.judge.plan(task)
         try:
-            calls = next(plan)
-            while all(_key(call) in self._replies for call in calls):
-                calls = plan.send([self._replies[_key(call)] for call in calls])
+            next(self._remembered(task))
         except StopIteration as end:
             judgment: Judgment = end.value
             return judgment
@@ -130,16 +155,17 @@ class Bench:
         try:
             calls = next(plan)
             while True:
-                replies = yield calls
-                self._replies.update(zip(map(_key, calls), replies, strict=True))
-                calls = plan.send(replies)
+                keys = list(map(_key, calls))
+                if not all(key in self._replies for key in keys):
+                    self._replies.update(zip(keys, (yield calls), strict=True))
+                calls = plan.send([self._replies[key] for key in keys])
         except StopIteration as end:
             judgment: Judgment = end.value
             return judgment
 
 
-def _key(call: Call) -> tuple[str, str, str]:
-    return call.backend + call.case, call.request.system, call.request.user
+def _key(call: Call) -> tuple[object, ...]:
+    return call.backend, call.case, call.draw, call.request.system, call.request.user
 
 
 def _rank(entry: Entry) -> float:

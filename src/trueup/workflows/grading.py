@@ -1,6 +1,6 @@
 """What live and recorded calibrations share when they grade a rubric: matching, other models and the record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from trueup.checks.grading import Evidence, add_grading
@@ -8,10 +8,11 @@ from trueup.checks.spread import mean_scores
 from trueup.domain.access import Action
 from trueup.domain.errors import InputError, shown
 from trueup.domain.reports.calibration import Result
-from trueup.domain.reports.grading import RUBRIC_CHECKS
-from trueup.judging.judge import Judge
+from trueup.domain.reports.grading import RUBRIC_CHECKS, IssueMatch
+from trueup.judging.judge import Judge, SingleJudge
 from trueup.judging.matcher import first_match
 from trueup.ledger import events
+from trueup.ledger.database import Ledger
 from trueup.ledger.rubric_status import gradings, record_grading
 from trueup.workflows.project import Project
 from trueup.workflows.run import Run
@@ -47,14 +48,24 @@ def match_issues(project: Project, run: Run, graded: Sequence[Graded], matching:
         if key not in {match.key for match in in_prose}:
             raise InputError(f"--overrule: this run has no match {shown(key)}")
         events.record(project.ledger, _OVERRULED, key, {"detected": detected})
-    rulings = {event.subject: event.data["detected"] for event in events.history(project.ledger, _OVERRULED)}
+    decide_matches(project.ledger, run, in_prose, matching.matcher)
+
+
+def decide_matches(ledger: Ledger, run: Run, in_prose: Sequence[IssueMatch], matcher: Judge | None) -> None:
+    """By what a person has ruled, and else by the matcher."""
+    rulings = {event.subject: event.data["detected"] for event in events.history(ledger, _OVERRULED)}
     for match in in_prose:
         if match.key in rulings:
             match.detected, match.by = rulings[match.key], "overruled"
-    if matching.matcher and (unread := [match for match in in_prose if match.detected is None]):
-        answers = run.runner.run([first_match(matching.matcher, match.issue, match.candidates) for match in unread])
+    if matcher and (unread := [match for match in in_prose if match.detected is None]):
+        answers = run.runner.run([first_match(matcher, match.issue, match.candidates) for match in unread])
         for match, answer in zip(unread, answers, strict=True):
             match.detected, match.evidence = answer or (None, None)
+
+
+def first_chat_judge(judges: Iterable[Judge]) -> Judge | None:
+    """It serves as the matcher where none is named."""
+    return next((judge for judge in judges if isinstance(judge, SingleJudge) and judge.style == "chat"), None)
 
 
 def add_other_models(project: Project, graded: Sequence[Graded], corpus: str) -> None:

@@ -16,13 +16,20 @@ from trueup.domain.case import Case
 from trueup.domain.exchange import Draw
 from trueup.domain.reports.calibration import Result
 from trueup.judging.entries import SHUFFLED, can_shuffle
-from trueup.judging.judge import SingleJudge, Task
+from trueup.judging.judge import Task
 from trueup.judging.view import visible
 from trueup.read.anchors import anchors_of
 from trueup.stats.estimate import ALPHA, REPEATED_LOOKS_ALPHA
 from trueup.workflows.arms import Arm
 from trueup.workflows.asking import Course, ask_everything
-from trueup.workflows.grading import Graded, Matching, add_other_models, conclude_grading, match_issues
+from trueup.workflows.grading import (
+    Graded,
+    Matching,
+    add_other_models,
+    conclude_grading,
+    first_chat_judge,
+    match_issues,
+)
 from trueup.workflows.project import Project
 from trueup.workflows.run import Run
 
@@ -92,7 +99,7 @@ class Examination:
 def examine(
     project: Project, run: Run, examined: Sequence[tuple[Examination, Result]], matching: Matching, corpus: str
 ) -> None:
-    """Adds the rubric checks to each result. Unless a matcher is named, the first chat judge serves as one."""
+    """Adds the rubric checks to each result."""
     for its, result in examined:
         its.ask(run)
         if not result.checks:
@@ -100,8 +107,7 @@ def examine(
         result.notes += _reply_hint(its.arm, its.judgments)
         result.models = models_in({*result.models, *its.judgments["model"].drop_nulls()})
     graded = [Graded(result, its.evidence) for its, result in examined]
-    judges = (its.arm.judge for its, _ in examined)
-    chat = next((judge for judge in judges if isinstance(judge, SingleJudge) and judge.style == "chat"), None)
+    chat = first_chat_judge(its.arm.judge for its, _ in examined)
     match_issues(project, run, graded, replace(matching, matcher=matching.matcher or chat))
     add_other_models(project, graded, corpus)
     for its, _ in examined:

@@ -2,25 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from trueup.checks import holdout, safeguards
-from trueup.checks.deciding import measured
-from trueup.checks.scores import artifacts_of
-from trueup.checks.tally import Tally, gain
 from trueup.checks.truth import Truth
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import FIRST_DRAW
 from trueup.domain.progress import Progress
-from trueup.domain.reports.base import State
-from trueup.domain.reports.improvement import BeforeAfter, Figures, ImprovementReport
+from trueup.domain.reports.improvement import ImprovementReport
 from trueup.domain.rubric import Rubric
-from trueup.domain.settings import Bar
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.ledger.database import Ledger
 from trueup.ledger.rubrics import store_rubric
@@ -34,8 +30,11 @@ from trueup.workflows import exposure, revisions
 from trueup.workflows.arms import Arm, fitted, line_up_arms, several
 from trueup.workflows.bench import Bench
 from trueup.workflows.calibrate import read_with_issues
-from trueup.workflows.hardening import Course, harden
+from trueup.workflows.grading import decide_matches, first_chat_judge
+from trueup.workflows.hardening import harden
+from trueup.workflows.improve_aims import Agreement, Catalogue, Steadiness
 from trueup.workflows.improve_loop import RubricTarget
+from trueup.workflows.improve_outcome import conclude
 from trueup.workflows.project import JudgeSource, Project
 from trueup.workflows.run import Limits, Run
 from trueup.workflows.user_edits import UserEdits
@@ -44,7 +43,8 @@ from trueup.workflows.writers import USER, open_writer
 _LIKELY_PASSES = 8
 """How many times over the tuning cases a whole run is likely to pay for, hold-out included."""
 _BY_ISSUES = "Known issues stand in for labels: a miss is work with an issue unflagged, and a false fail a false alarm."
-_BY_HAND = "With so few artifacts, edit the rubric yourself, and grade each version with trueup calibrate."
+_NOTHING_SOUND = "No case is sound work, so marking everything down would look as good. Add an expert_reference."
+_CASES_FOR_SPREAD = 10
 
 
 def improve(
@@ -53,6 +53,7 @@ def improve(
     judge: JudgeSource | None = None,
     *,
     known_issues: str | PathLike[str] | None = None,
+    matcher: JudgeSource | None = None,
     editor: JudgeSource | None = None,
     iterations: int = 6,
     no_edit: bool = False,
@@ -68,6 +69,7 @@ def improve(
     """Try one change at a time on part of the labelled `cases`, then test the result once on a hold-out.
 
     `editor` is a model that proposes further changes, or "user" to pause for your own edits to the rubric's file.
+    Known issues and controls that are too few to divide give a draft, which nothing confirms.
     """
     limits, by_user = Limits(budget, concurrency, confirm, on_progress), editor == USER
     if iterations < 1:
@@ -84,7 +86,8 @@ def improve(
             raise InputError("name the rubric to improve: --rubric FILE")
         if anchors := anchors_of(project.settings.root, arm.rubric):
             arm = replace(arm, corpus=freeze(with_frozen(table, anchors), arm.scale))
-        corpus = safeguards.labelled_by_issues(arm.corpus, arm.scale)
+        known = safeguards.known_of(arm.corpus, arm.scale)
+        corpus = safeguards.labelled_by_issues(arm.corpus, arm.scale, known)
         by_issues, arm = corpus is not arm.corpus, replace(arm, corpus=corpus)
         assert arm.rubric
         file = _file_of(rubric, project, arm)
@@ -93,6 +96,7 @@ def improve(
         path = file or Path("rubric.md")
         on_disk = read_text(path) if file else rubric_text(arm.rubric, path)
         model = open_writer(project, editor) if editor and not by_user else None
+        reader = project.judge(matcher, Path.cwd()) if matcher else first_chat_judge([arm.judge])
 
         def parse(text: str) -> Rubric:
             return fitted(parse_rubric(text, path), table)
@@ -108,17 +112,21 @@ def improve(
         )
         report.notes += read.notes
         if not (holdout.is_enough(truth, split.tuning) and holdout.is_enough(truth, split.holdout)):
-            report.notes += [_too_few(split), *[_BY_HAND] * by_issues]
-            return report
-        report.notes += [_BY_ISSUES] * by_issues
+            too_few, spent = _too_few(split), exposure.spent(ledger)
+            split = holdout.without_holdout(known, np.array([identity in spent for identity in identities]))
+            if not split.tuning:
+                report.notes.append(too_few)
+                return report
+            report.notes += [_NOTHING_SOUND] * (not any(known[row].clean for row in split.tuning))
+        elif by_issues:
+            report.notes.append(_BY_ISSUES)
         first = replace(arm, rubric=original)
         tasks = [task for case in arm.corpus.cases(split.tuning) for task in first.tasks(case, FIRST_DRAW)]
         limits.approve(project, lambda: [arm.judge.plan(task) for task in tasks], _LIKELY_PASSES)
 
         # In this order, so that the original is known to be older than the tuning.
         store_rubric(ledger, original)
-        guarded = safeguards.guarded(arm.corpus, arm.scale, split.tuning)
-        tuning = Corpus(arm.corpus.frame[sorted({*split.tuning, *guarded})])
+        tuning = Corpus(arm.corpus.frame[sorted({*split.tuning, *safeguards.guarded(known, split.tuning)})])
         exposure.record_tuning(ledger, tuning)
 
         def spend(final: Rubric) -> None:
@@ -127,18 +135,20 @@ def improve(
             store_rubric(ledger, final)
 
         with Run(project, report.kind, loop, limits) as run:
-            bench = Bench(
-                run, arm, truth, original, arm.judge.style, artifacts_of(corpus, arm.scale) if by_issues else ()
-            )
+            decide = partial(decide_matches, ledger, run, matcher=reader)
+            bench = Bench(run, arm, truth, original, known, by_issues, decide)
+            aim = (Agreement if split.holdout else Catalogue)(bench, split.tuning)
             most_spread = project.settings.bars["spread"].target
-            target = RubricTarget(bench, split, guarded, model or edits, iterations, most_spread, parse, spend, report)
+            steady = Steadiness(bench, split.tuning[:_CASES_FOR_SPREAD], most_spread, aim) if known else None
+            target = RubricTarget(bench, aim, steady, split.holdout, model or edits, iterations, parse, spend, report)
             course = harden(target, report)
             if report.stop is not None:
-                _conclude(report, course, target.original_on_holdout)
+                conclude(report, course, target)
             if report.stop not in (None, "paused"):
-                _hand_over(
-                    report, course.history[-1].rubric, path, edits.original if edits else on_disk, on_disk, apply
-                )
+                final = course.history[-1].rubric
+                if report.draft and report.changes:
+                    exposure.record_tuning(ledger, tuning, final)
+                _hand_over(report, final, path, edits.original if edits else on_disk, on_disk, apply)
                 if edits:
                     edits.end()
             if report.holdout and exposure.exposed_cases(ledger, arm.corpus, original).gather(split.holdout).any():
@@ -174,53 +184,19 @@ def _too_few(split: holdout.Split) -> str:
     )
 
 
-def _conclude(report: ImprovementReport, course: Course[Tally], original: Tally | None) -> None:
-    report.tuning = _before_after(course.history[0], course.history[-1])
-    if not (original and course.holdout):
-        return
-    report.holdout, report.state = _before_after(original, course.holdout), "fail"
-    if gained := gain(course.holdout.against(original)):
-        # Beating a rubric that is worse than chance proves nothing unless the new one is better than chance.
-        better = gained.value > 0 and (report.holdout.after.kappa or 0) > 0 and report.stop != "overfit"
-        sure = gained.bounds()[0] > 0 and (report.holdout.after.low or 0) > 0
-        state: State = "fail" if not better else "pass" if sure else "unmeasured"
-        more = "label more cases: the hold-out is too small to confirm this gain" if state == "unmeasured" else None
-        report.gain, report.state = measured(state, gained, Bar(target=0, floor=0), more), state
-    report.improved = report.state == "pass"
-
-
-def _before_after(before: Tally, after: Tally) -> BeforeAfter:
-    return BeforeAfter(cases=len(set(before.case.tolist())), before=_figures(before), after=_figures(after))
-
-
-def _figures(tally: Tally) -> Figures:
-    figures = Figures(agreement=tally.accuracy / 100)
-    if kappa := tally.kappa:
-        figures.kappa, (figures.low, figures.high) = kappa.value, kappa.bounds()
-    own = tally.against(tally)
-    figures.false_fail, figures.false_pass = (
-        float(np.average(errors[0], weights=errors[2].weight)) if errors and len(errors[0]) else None
-        for errors in (own.errors(accepted=True), own.errors(accepted=False))
-    )
-    return figures
-
-
 def _hand_over(report: ImprovementReport, final: Rubric, path: Path, original: str, on_disk: str, apply: bool) -> None:
-    if not report.improved:
-        if original != on_disk:
-            report.rubric = str(revisions.save_copy(path, original, "original"))
-            report.notes.append(f"{path} still holds your edits. The original is in {report.rubric}.")
+    if not report.improved and original != on_disk:
+        report.rubric = str(revisions.save_copy(path, original, "original"))
+        report.notes.append(f"{path} still holds your edits. The original is in {report.rubric}.")
+    if not (report.improved or (report.draft and report.changes)):
         return
     unchanged = path.is_file() and parse_rubric(on_disk, path).version == final.version
     text = on_disk if unchanged else revised_text(final, on_disk, path)
     report.diff = revisions.diff(original, text, path.name)
-    if unchanged:
-        return
-    if apply and read_text(path) == on_disk:
-        report.notes.append(f"The original is kept in {revisions.save_copy(path, on_disk, 'original')}.")
-        revisions.apply(path, text)
-        report.applied = True
-    else:
-        # A criterion's Python file is found from the rubric's folder.
-        beside = any(criterion.python for criterion in final.criteria)
-        report.rubric = str(revisions.save_copy(path, text, "improved", path.parent if beside else Path()))
+    # A criterion's Python file is found from the rubric's folder.
+    folder = path.parent if any(criterion.python for criterion in final.criteria) else Path()
+    if report.draft:
+        report.draft.file = str(path if unchanged else revisions.save_copy(path, text, "draft", folder))
+        report.notes += [f"{path} was left as it is: --apply takes only a confirmed gain."] * (apply and not unchanged)
+    elif not (unchanged or (apply and revisions.apply(path, on_disk, text, report))):
+        report.rubric = str(revisions.save_copy(path, text, "improved", folder))

@@ -2,127 +2,129 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
-import numpy as np
-
-from trueup.checks.holdout import Split, is_enough
-from trueup.checks.safeguards import harm
-from trueup.checks.scores import Artifact
+from trueup.checks.safeguards import guarded, harm
 from trueup.checks.stopping import STALLED_AFTER
 from trueup.checks.tally import Tally, gain
 from trueup.domain.judgment import CAUSES
 from trueup.domain.reports.hardening import Diagnosis, Stop
 from trueup.domain.reports.improvement import Attempt, ImprovementReport
 from trueup.domain.rubric import Rubric
-from trueup.judging.prompts import as_text
 from trueup.judging.revising.editor import propose
 from trueup.judging.revising.revision import Move, Revision
-from trueup.judging.revising.stock import example_moves, stock_moves
-from trueup.judging.view import visible
 from trueup.judging.writer import Writer
-from trueup.workflows.bench import Bench, Entry
+from trueup.stats.estimate import Estimate
+from trueup.workflows.bench import Bench
 from trueup.workflows.hardening import HaltedError, Step, Target, completed
+from trueup.workflows.improve_aims import Aim, Correctness, Steadiness
 from trueup.workflows.user_edits import UserEdits
 
-_CASES_AS_EVIDENCE, _LONGEST_PART = 6, 1500
-_NEARLY_ALL = 0.9
-_CASES_FOR_SPREAD = 10
+_HELD_FOR_SPREAD = 30
 _WORTH_THE_HOLDOUT = 0.1
 """The level at which the gain on the tuning cases must stand before a hold-out is spent on it."""
 
 
 @dataclass
 class RubricTarget(Target[Tally]):
+    """Works on correctness for as long as that gains, and then on steadiness."""
+
     bench: Bench
-    split: Split
-    guarded: dict[int, Artifact]
+    correctness: Correctness
+    steadiness: Steadiness | None
+    holdout: Sequence[int]
     editor: Writer | UserEdits | None
     most_iterations: int
-    most_spread: float
     parse: Callable[[str], Rubric]
     before_holdout: Callable[[Rubric], None]
     report: ImprovementReport
     original_on_holdout: Tally | None = field(default=None, init=False)
-    _given_up: set[str] = field(default_factory=set, init=False)
-    _quoted: frozenset[str] = field(default=frozenset(), init=False)
-    _user_is_done: bool = field(default=False, init=False)
+    spread_on_holdout: tuple[Estimate, Estimate, Estimate] | None = field(default=None, init=False)
+    """Before, after, and how many cases it narrowed on. It is measured where a change was kept for it."""
+    claims_steadiness: bool = field(default=False, init=False)
+    """Whether the hold-out is to confirm the spread in place of kappa. It is settled before the hold-out is seen."""
+
+    def __post_init__(self) -> None:
+        self._aims: list[Aim] = [aim for aim in (self.correctness, self.steadiness) if aim]
+        self._given_up: set[str] = set()
+        self._failures, self._stalled, self._steadied = 0, False, False
 
     def first(self) -> Tally:
-        tally = self.bench.tally(self.bench.original, self.split.tuning)
+        tally = self.bench.tally(self.bench.original, self.correctness.rows)
         if silent := [said for said in tally.judgments if said.verdict is None]:
             cause = CAUSES[Counter(said.cause or "error" for said in silent).most_common(1)[0][0]]
             lack = f"{len(silent)} of {len(tally.case)} answers on the tuning cases hold no verdict; mostly, {cause}."
-            if not is_enough(tally.truth, tally.case[tally.decided].tolist()):
+            if not self.correctness.can_start(tally):
                 raise HaltedError(f"Nothing was tried: {lack}")
             self.report.notes.append(f"{lack} Kappa leaves them out.")
         return tally
 
     def stop(self, history: Sequence[Tally]) -> Stop | None:
-        idle = history.count(history[-1]) - 1
-        # With no editor there is nothing new to try once every stock change has failed.
-        if self._user_is_done or not history[-1].costliest() or (idle and self.editor is None):
-            return "converged"
-        return "cap" if len(history) > self.most_iterations else "stalled" if idle >= STALLED_AFTER else None
+        while self._aims:
+            # With no editor there is nothing new to try once every stock change has failed.
+            if self.diagnose(history) and (self.editor or not self._failures):
+                if len(history) > self.most_iterations:
+                    return "cap"
+                if self._failures < STALLED_AFTER:
+                    return None
+                self._stalled = True
+            self._aims, self._failures = self._aims[1:], 0
+        return "stalled" if self._stalled else "converged"
 
-    def diagnose(self, history: Sequence[Tally]) -> Diagnosis:
-        tally = history[-1]
-        places = tally.costliest()
-        label, verdict = (tally.truth.classes[codes[places[0]]] for codes in (tally.label, tally.verdict))
-        # After a change that failed, other cases of the same kind are shown.
-        shown = np.roll(places, -_CASES_AS_EVIDENCE * (history.count(tally) - 1))[:_CASES_AS_EVIDENCE]
-        evidence = []
-        for place, case in zip(shown, tally.truth.corpus.cases(tally.case[shown].tolist()), strict=True):
-            parts = {name: as_text(part) for name, part in visible(case, tally.rubric).items() if name != "messages"}
-            parts |= {"known_issues": case.text("known_issues") or "", "label": label, "verdict": verdict}
-            parts["judge's reason"] = tally.judgments[place].reason or ""
-            evidence.append({name: _shortened(text) for name, text in parts.items() if text})
-        labelled = int((tally.label == tally.label[places[0]]).sum())
-        miss = f"the judge said {verdict} on {len(places)} of {labelled} cases labelled {label}"
-        return Diagnosis(miss=miss, item=tally.blamed(places), evidence=evidence)
+    def diagnose(self, history: Sequence[Tally]) -> Diagnosis | None:
+        return self._aims[0].diagnose(history[-1], self._failures)
 
     def step(self, history: Sequence[Tally], diagnosis: Diagnosis | None) -> Step[Tally]:
-        assert diagnosis is not None, "the loop stops when no error is left"
-        holder, by_user = history[-1], isinstance(self.editor, UserEdits)
-        moves = [*self._edited(holder, diagnosis, len(history)), *(() if by_user else self._stock(holder))]
-        entries = self.bench.race(moves, holder, self.split.tuning, fitting=not by_user)
-        whole = (entry for entry in entries if len(entry.tally.case) == len(holder.case))
-        winner = next((entry for entry in whole if entry.gains and self._harmless(entry, holder)), None)
+        assert diagnosis is not None, "the loop stops when nothing is left to mend"
+        aim, holder, iteration = self._aims[0], history[-1], len(history)
+        by_user, style = isinstance(self.editor, UserEdits), self.bench.style
+        stock = [] if by_user else aim.stock(holder)
+        stock = [move for move in stock if move.name not in self._given_up and (move.free or style != "replay")]
+        candidates = aim.contest([*self._edited(holder, diagnosis, iteration), *stock], holder, fitting=not by_user)
+        winner = next(
+            (its for its in candidates if its.benefit and self._harmless(its.revision.rubric, holder.rubric)), None
+        )
         self.report.tried += [
-            Attempt(
-                iteration=len(history),
-                edit=entry.revision.edit,
-                cases=len(set(entry.tally.case.tolist())),
-                gain=entry.gain.value if entry.gain else None,
-                kept=entry is winner,
-            )
-            for entry in entries
-            if entry.revision.edit
+            Attempt(iteration=iteration, edit=its.revision.edit, cases=its.cases, gain=its.gain, kept=its is winner)
+            for its in candidates
+            if its.revision.edit
         ]
         # The local judge answers each criterion apart, so trying one again is free. Any other is asked anew.
-        if self.bench.style != "question":
-            self._given_up |= {e.move.name for e in entries if not (e.move.free or (winner and e.gains))}
+        if style != "question":
+            self._given_up |= {its.move.name for its in candidates if not (its.move.free or (winner and its.promising))}
+        self._failures = 0 if winner else self._failures + 1
         if winner is None:
             return Step(holder)
-        self._quoted |= winner.revision.quoted
-        moved = winner.tally.against(holder, winner.revision.quoted)
-        return Step(winner.tally, f"{winner.revision.edit} (mends {len(moved.fixed)}, breaks {len(moved.broken)})")
+        self._steadied |= aim is self.steadiness
+        tally = self.bench.tally(winner.revision.rubric, self.correctness.rows)
+        return Step(tally, f"{winner.revision.edit} ({winner.benefit})")
 
     def confirm(self, history: Sequence[Tally], stop: Stop) -> Tally | None:
-        gained = gain(history[-1].against(history[0], self._quoted))
-        if history[-1] is history[0] or not gained or gained.bounds(_WORTH_THE_HOLDOUT)[0] <= 0:
+        first, last = history[0], history[-1]
+        if last is first or not self.holdout:
             return None
-        self.before_holdout(history[-1].rubric)
-        self.original_on_holdout = self.bench.tally(self.bench.original, self.split.holdout)
-        return self.bench.tally(history[-1].rubric, self.split.holdout)
+        if not _stands(gain(last.against(first))):
+            steadiness = self.steadiness if self._steadied else None
+            if not (steadiness and _stands(steadiness.narrowing(last.rubric, first.rubric, steadiness.rows))):
+                return None
+            self.claims_steadiness = True
+        self.before_holdout(last.rubric)
+        self.original_on_holdout = self.bench.tally(first.rubric, self.holdout)
+        if self._steadied and self.steadiness:
+            held = replace(self.steadiness, rows=self.holdout[:_HELD_FOR_SPREAD])
+            before, after = held.spread(first.rubric), held.spread(last.rubric)
+            narrowed = held.narrowing(last.rubric, first.rubric, held.rows)
+            self.spread_on_holdout = (before, after, narrowed) if before and after and narrowed else None
+        return self.bench.tally(last.rubric, self.holdout)
 
     def _edited(self, holder: Tally, diagnosis: Diagnosis, iteration: int) -> list[Move]:
         if isinstance(self.editor, UserEdits):
-            text = self.editor.next_text()
-            self._user_is_done = text is None
-            if text is not None and (edited := self.parse(text)).answers == holder.rubric.answers:
+            if (text := self.editor.next_text()) is None:
+                self._aims.clear()
+            elif (edited := self.parse(text)).answers == holder.rubric.answers:
                 return [Move("yours", [Revision(edited, "your edit")])]
+            else:
+                self.report.notes.append(f"Iteration {iteration}: your edit allows other answers, so it was not tried.")
         elif self.editor:
             tried = [attempt.edit for attempt in self.report.tried]
             plan = propose(self.editor, holder.rubric, diagnosis, list(dict.fromkeys(tried)), str(iteration))
@@ -132,42 +134,14 @@ class RubricTarget(Target[Tally]):
             self.report.notes.append(f"Iteration {iteration}: {written.fault}.")
         return []
 
-    def _stock(self, holder: Tally) -> list[Move]:
-        rubric, style = holder.rubric, self.bench.style
-        wrong = holder.case[holder.decided & (holder.verdict != holder.label)].tolist()
-        moves = [
-            Move("fit", [Revision(rubric, "")], free=True),
-            *stock_moves(rubric, style, self._columns),
-            *example_moves(rubric, style, list(holder.truth.corpus.cases(wrong))),
-        ]
-        return [move for move in moves if move.name not in self._given_up and (move.free or style != "replay")]
-
-    def _harmless(self, entry: Entry, holder: Tally) -> bool:
-        if not self.guarded:
+    def _harmless(self, new: Rubric, old: Rubric) -> bool:
+        if not (rows := guarded(self.bench.known, self.correctness.rows)):
             return True
-        old, new = (self.bench.tally(rubric, list(self.guarded)) for rubric in (holder.rubric, entry.revision.rubric))
-        if loss := harm(list(self.guarded.values()), old, new) or self._unsteadier(old.rubric, new.rubric):
-            self.report.notes.append(f"Not kept, because {loss}: {entry.revision.edit}.")
+        loss = harm(self.bench.graded(old, rows), self.bench.graded(new, rows))
+        if loss := loss or (self.steadiness.harm(new, old) if self.steadiness else None):
+            self.report.notes.append(f"Iteration {self.report.iterations + 1}: a change was not kept, because {loss}.")
         return not loss
 
-    def _unsteadier(self, old: Rubric, new: Rubric) -> str | None:
-        rows = self.split.tuning[:_CASES_FOR_SPREAD]
-        after = self.bench.spread(new, rows) if new.scored else None
-        if after is None or after.value <= self.most_spread:
-            return None
-        if (before := self.bench.spread(old, rows)) is None or after.bounds()[0] <= before.bounds()[1]:
-            return None
-        return f"it widens the spread from {before.value:.2f} to {after.value:.2f}"
 
-    @cached_property
-    def _columns(self) -> set[str]:
-        cases = self.bench.truth.corpus.cases(self.split.tuning)
-        counts = Counter(
-            name for case in cases for name, part in visible(case, None).items() if part or name == "output"
-        )
-        return {name for name, count in counts.items() if count >= _NEARLY_ALL * len(self.split.tuning)}
-
-
-def _shortened(text: str) -> str:
-    more = len(text) - _LONGEST_PART
-    return text if more <= 0 else f"{text[:_LONGEST_PART]} [{more:,} more characters]"
+def _stands(gained: Estimate | None) -> bool:
+    return gained is not None and gained.bounds(_WORTH_THE_HOLDOUT)[0] > 0

@@ -4,7 +4,9 @@ import difflib
 import itertools
 from pathlib import Path
 
+from trueup.domain.reports.hardening import HardeningReport
 from trueup.read.saving import save_text
+from trueup.read.text import read_text
 
 
 def diff(before: str, after: str, name: str) -> str:
@@ -20,11 +22,18 @@ def save_copy(source: Path, text: str, tag: str, folder: Path = Path()) -> Path:
     return path
 
 
-def apply(path: Path, text: str) -> None:
-    """A link stays a link, a private file stays private, and Windows line ends stay, so that its diff is small."""
+def apply(path: Path, original: str, text: str, report: HardeningReport) -> bool:
+    """Unless the file no longer holds `original`: a loop may run for an hour, and its user may have been editing."""
+    if read_text(path) != original:
+        report.notes.append(f"{path} was left as it is: it changed during the run.")
+        return False
+    report.notes.append(f"The original is kept in {save_copy(path, original, 'original')}.")
+    # A link stays a link, a private file stays private, and Windows line ends stay, so that its diff is small.
     mode = path.stat().st_mode
     save_text(path.resolve(), text.replace("\n", "\r\n") if b"\r\n" in path.read_bytes() else text)
     path.chmod(mode)
+    report.applied = True
+    return True
 
 
 def _holds(path: Path, text: str) -> bool:

@@ -146,13 +146,7 @@ def _hand_over(report: SkillReport, course: hardening.Course[Round], path: Path,
     if last.skill.text == on_disk or report.stop in (None, "paused"):
         return
     earned = report.state == "pass" and last.accuracy >= first.accuracy
-    # The loop may have run for an hour, and the user may have been editing meanwhile.
-    if apply and earned and read_text(path) == on_disk:
-        report.notes.append(f"The original is kept in {revisions.save_copy(path, on_disk, 'original')}.")
-        revisions.apply(path, last.skill.text)
-        report.applied = True
-        return
-    report.skill = str(revisions.save_copy(path, last.skill.text, "hardened"))
-    if apply:
-        cause = "it changed during the run" if earned else "the revision did not pass, or scores below the original"
-        report.notes.append(f"{path} was left as it is: {cause}.")
+    if apply and not earned:
+        report.notes.append(f"{path} was left as it is: the revision did not pass, or scores below the original.")
+    if not (apply and earned and revisions.apply(path, on_disk, last.skill.text, report)):
+        report.skill = str(revisions.save_copy(path, last.skill.text, "hardened"))

@@ -17,6 +17,9 @@ def command(
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="The rubric to improve.")] = None,
     judge: Annotated[str | None, typer.Option(metavar="SPEC", help="The judge that will use it.")] = None,
     known_issues: Annotated[Path | None, typer.Option(metavar="FILE", help="A known-issues.md for the cases.")] = None,
+    matcher: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="The judge that matches findings to issues described in prose.")
+    ] = None,
     editor: Annotated[
         str | None, typer.Option(metavar="SPEC", help="A model that proposes further changes, or `user` for you.")
     ] = None,
@@ -40,6 +43,7 @@ def command(
             rubric,
             judge,
             known_issues=known_issues,
+            matcher=matcher,
             editor=editor,
             iterations=iterations,
             no_edit=no_edit,

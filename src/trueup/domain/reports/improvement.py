@@ -1,9 +1,14 @@
 """What was tried on a rubric, and whether untouched cases confirm a gain."""
 
+from typing import Literal, get_args
+
 from pydantic import Field
 
 from trueup.domain.reports.base import Check, Part
-from trueup.domain.reports.hardening import HardeningReport
+from trueup.domain.reports.hardening import Diagnosis, HardeningReport
+
+ShortfallKind = Literal["no_verdict", "missed_issues", "control_faults", "inflated_scores", "false_alarms"]
+SHORTFALLS: tuple[ShortfallKind, ...] = get_args(ShortfallKind)
 
 
 class Figures(Part):
@@ -31,6 +36,26 @@ class Attempt(Part):
     kept: bool = False
 
 
+class SpreadChange(Part):
+    before: float
+    after: float
+    narrowed: Check
+    """The share of cases whose three trials moved closer, less the share whose trials moved apart."""
+
+
+class Draft(Part):
+    """A revision that was fitted to all the cases there are. Its counts describe those, and nothing confirms it."""
+
+    cases: int
+    issues: int
+    undecided: int
+    """Issues that nobody could match with the findings. They count as neither found nor missed."""
+    before: dict[ShortfallKind, int]
+    after: dict[ShortfallKind, int]
+    left: list[Diagnosis]
+    file: str | None = None
+
+
 class ImprovementReport(HardeningReport):
     kind: str = "improvement"
     improved: bool = False
@@ -42,6 +67,9 @@ class ImprovementReport(HardeningReport):
     holdout: BeforeAfter | None = None
     gain: Check | None = None
     """The change in kappa on the hold-out."""
+    spread: SpreadChange | None = None
+    """On the hold-out, where a change was kept for its spread."""
+    draft: Draft | None = None
     tried: list[Attempt] = Field(default_factory=list)
 
     @property

@@ -41,19 +41,23 @@ _MOVES = {
 }
 _POINTS, _CEILING = 0.3 * TOP, 0.7 * TOP
 _MOST_PARTS = 3
+_QUOTATION = 8
+"""So many words in a row are copied, not a rule."""
 
 
 def propose(
     editor: Writer, rubric: Rubric, diagnosis: Diagnosis, tried: Sequence[str], series: str
 ) -> Plan[Written[Revision]]:
     moves = ["tighten", *["deduct"] * rubric.scored, *["split", "add"] * takes_questions(rubric)]
+    truth = _phrases([case.get("known_issues", "") for case in diagnosis.evidence])
 
     def read(reply: Object) -> Revision:
         move, wording = text_at(reply, "move").strip().casefold(), texts_at(reply, "wording")
         if move not in moves or not wording:
             raise ValueError(f"it needs wording, and a move from {', '.join(moves)}")
-        named = slug(text_at(reply, "criterion"))
-        revision = _edited(rubric, move, next((c for c in rubric.asked if slug(c.name) == named), None), wording)
+        if not _phrases(wording).isdisjoint(truth):
+            raise ValueError("it quotes a known issue")
+        revision = _edited(rubric, move, slug(text_at(reply, "criterion")), wording)
         # Any other column may be a note on the label.
         if set(revision.rubric.named_columns) - {*rubric.named_columns, *SHOWN}:
             raise ValueError("it shows the judge a further column")
@@ -68,12 +72,17 @@ def propose(
     return editor.ask("editor", Request(fenced(parts), told, form), read, series)
 
 
-def _edited(rubric: Rubric, move: str, criterion: Criterion | None, wording: list[str]) -> Revision:
-    said = " ".join(wording)
+def _phrases(texts: Sequence[str]) -> set[tuple[str, ...]]:
+    words = slug(" ".join(texts)).split("_")
+    return {tuple(words[start : start + _QUOTATION]) for start in range(len(words) - _QUOTATION + 1)}
+
+
+def _edited(rubric: Rubric, move: str, named: str, wording: list[str]) -> Revision:
+    said, criterion = " ".join(wording), next((c for c in rubric.asked if slug(c.name) == named), None)
     if move == "add":
-        return Revision(
-            with_criterion(rubric, Criterion(name=_name(wording[0]), question=wording[0])), f"add: {wording[0]}"
-        )
+        # A known issue may ask for a criterion by name.
+        added = Criterion(name=named if named and not criterion else _name(wording[0]), question=wording[0])
+        return Revision(with_criterion(rubric, added), f"add: {wording[0]}")
     if criterion is None and move == "tighten" and len(rubric.asked) != 1:
         return Revision(rubric.changed(text=f"{rubric.text}\n\n{said}".lstrip()), f"tighten the rubric: {said}")
     rubric = as_criteria(rubric)

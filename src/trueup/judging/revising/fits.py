@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from trueup.domain.criterion import TOP, Tiers
-from trueup.domain.judgment import Judgment
+from trueup.domain.criterion import TOP, Deduction, Tiers, slug
+from trueup.domain.judgment import Finding, Judgment
+from trueup.domain.known_issue import KnownIssue
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL
-from trueup.judging.revising.revision import Revision
+from trueup.judging.revising.revision import Revision, replaced
 from trueup.stats.design import Floats, Mask
 from trueup.stats.fitting import best_cut, best_shares
 
@@ -51,6 +52,25 @@ def fits(rubric: Rubric, evidence: Evidence, original: Rubric) -> Iterator[Revis
         return
     yield from _pass_mark(rubric, evidence) if rubric.scored else _thresholds(rubric, evidence)
     yield from _weights(rubric, evidence, original)
+
+
+def as_costly_as_asked(rubric: Rubric, issue: KnownIssue, findings: Sequence[Finding]) -> Revision | None:
+    """Where the judge sees an error and its deduction is lighter than the issue asks. Only numbers enter the rubric."""
+    criterion = next((c for c in rubric.criteria if slug(c.name) == slug(issue.criterion or "")), None)
+    if criterion is None or issue.most_score is None:
+        return None
+    seen = {finding.error for finding in findings if finding.criterion == criterion.name}
+
+    def heavier(rule: Deduction) -> Deduction:
+        ceiling = min((its for its in (rule.ceiling, issue.cap) if its is not None), default=None)
+        points = rule.points if issue.deduction is None and issue.cap is not None else issue.deduction or 1
+        return rule.model_copy(update={"points": max(rule.points, points), "ceiling": ceiling})
+
+    rules = tuple(heavier(rule) if rule.error in seen else rule for rule in criterion.deductions)
+    if rules == criterion.deductions:
+        return None
+    changed = replaced(rubric, criterion.name, criterion.model_copy(update={"deductions": rules}))
+    return Revision(changed, f"make errors in {criterion.name} cost what the known issue asks")
 
 
 def _thresholds(rubric: Rubric, evidence: Evidence) -> Iterator[Revision]:

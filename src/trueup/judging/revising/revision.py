@@ -16,8 +16,9 @@ OVERALL = "overall"
 class Revision:
     rubric: Rubric
     edit: str
-    quoted: frozenset[str] = frozenset()
-    """The ids of the cases that it shows to the judge with their answers. They cannot speak for it."""
+
+    def then(self, fit: "Revision") -> "Revision":
+        return Revision(fit.rubric, ", and ".join(filter(None, (self.edit, fit.edit))))
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from trueup.domain.case import Case
 from trueup.domain.criterion import TOP, Criterion, Example, Guard
 from trueup.domain.exchange import Style
-from trueup.domain.rubric import Rubric, placeholders
+from trueup.domain.rubric import Rubric, ordinal, placeholders
+from trueup.domain.scale import number_text
 from trueup.judging.prompts import as_text
 from trueup.judging.revising.revision import (
     Move,
@@ -72,6 +75,13 @@ _USE_REFERENCES = (
     "Compare the work with the references. Other wording is fine where the meaning is the same; "
     "count any difference in meaning against it."
 )
+_LEVELS = (
+    "it fails this criterion throughout",
+    "two or more faults that matter to its reader",
+    "one fault that matters to its reader",
+    "only faults that would not matter to its reader",
+    "no fault that you can quote or name",
+)
 _MOST_EXAMPLES, _LONGEST_EXAMPLE = 4, 2000
 _GUARD_MARGIN = 0.5
 
@@ -118,12 +128,27 @@ def example_moves(rubric: Rubric, style: Style, misjudged: Sequence[Case]) -> It
     """Shows a chat judge a few short cases that it got wrong, with the right verdicts."""
     if style != "chat" or rubric.raw or rubric.pairwise or rubric.examples:
         return
-    examples: dict[str, Example] = {}
+    examples: list[Example] = []
     for case in misjudged:
         view = visible(case, rubric)
         parts = {name: as_text(view[name]) for name in ("input", "context", "references", "output") if view.get(name)}
         if "output" in parts and sum(map(len, parts.values())) <= _LONGEST_EXAMPLE and len(examples) < _MOST_EXAMPLES:
-            examples[case.id] = Example.model_validate(parts | {"verdict": case.text("label")})
+            examples.append(Example.model_validate(parts | {"verdict": case.text("label")}))
     if examples:
         edit = f"show the judge {len(examples)} of its errors, corrected"
-        yield Move("examples", [Revision(rubric.changed(examples=list(examples.values())), edit, frozenset(examples))])
+        yield Move("examples", [Revision(rubric.changed(examples=examples), edit)])
+
+
+def level_moves(rubric: Rubric) -> Iterator[Move]:
+    """A judge that is told only the ends of a scale places the same work differently each time."""
+    if bare := {c.name: _levels(*c.scale) for c in rubric.asked if c.scale and not c.levels}:
+        criteria = [c.model_copy(update={"levels": bare.get(c.name, c.levels)}) for c in rubric.criteria]
+        edit = f"say what earns each score of {', '.join(bare)}"
+        yield Move("levels", [Revision(rubric.changed(criteria=criteria), edit)])
+
+
+def _levels(low: float, high: float) -> dict[str, str]:
+    """On a short scale of whole numbers two levels fall on one score, which keeps the milder."""
+    places = np.linspace(low, high, len(_LEVELS))
+    scores = np.ceil(places) if ordinal((low, high)).classes else places
+    return {number_text(float(score)): level for score, level in zip(scores, _LEVELS, strict=True)}

@@ -1,10 +1,12 @@
 """A rubric before and after."""
 
-from trueup.domain.reports.improvement import BeforeAfter, Figures, ImprovementReport
+from trueup.domain.reports.improvement import SHORTFALLS, BeforeAfter, Draft, Figures, ImprovementReport
 from trueup.render.document import Cell, Document, Heading, Table, Words
 from trueup.render.hardening import pause
 from trueup.render.numbers import counted, decimal, interval, percent
 from trueup.render.pictures import Axis, Diff, Gauge, Interval, Intervals
+
+_MOST_LEFT = 10
 
 
 def view(report: ImprovementReport) -> Document:
@@ -15,20 +17,27 @@ def view(report: ImprovementReport) -> Document:
         blocks += [Words(f"On {counted(report.holdout.cases, 'untouched case')}:"), _table(report.holdout)]
     if report.gain:
         blocks.append(Words(f"Change in kappa: {report.gain.value:+.2f} {interval(report.gain.low, report.gain.high)}"))
-    if report.stop not in (None, "paused") and not report.improved:
+    if spread := report.spread:
+        said = f"Spread on {spread.narrowed.n} of them: {spread.before:.2f} before, {spread.after:.2f} after."
+        blocks.append(Words(said))
+    if report.draft:
+        blocks += _draft(report.draft, bool(report.changes))
+    elif report.stop not in (None, "paused") and not report.improved:
         blocks.append(Words(_why_not(report), "unsure"))
     if report.tuning and report.changes:
         before, after = (decimal(figures.kappa) for figures in (report.tuning.before, report.tuning.after))
         blocks.append(
             Words(f"On the {report.tuning.cases} tuning cases, kappa went from {before} to {after} (optimistic):")
         )
+    if report.changes:
         rows = [(f"{n}.", c.edit, f"{c.miss} ({c.item})") for n, c in enumerate(report.changes, 1)]
         blocks.append(Table(rows, ("", "change", "because")))
     if dropped := [attempt for attempt in report.tried if not attempt.kept]:
         said = f"Tried and dropped {counted(len(dropped), 'change')}; --json lists them."
         if report.diagnosis and not report.tried[-1].kept:
             last = report.tried[-1]
-            said = f"Your last edit was not kept: it moved kappa by {decimal(last.gain)} on {last.cases} cases."
+            effect = "it gained nothing" if last.gain is None else f"it moved kappa by {decimal(last.gain)}"
+            said = f"Your last edit was not kept: {effect} on {counted(last.cases, 'case')}."
         blocks.append(Words(said, "quiet"))
     if report.diff:
         blocks.append(Diff.of(report.diff))
@@ -36,6 +45,8 @@ def view(report: ImprovementReport) -> Document:
         blocks.append(Words(f"Wrote the changes to {report.rubric}.", "good"))
     elif report.improved and report.rubric != report.source:
         blocks.append(Words(f"The revised rubric is in {report.rubric}. Run again with --apply to replace yours."))
+    elif report.draft and report.draft.file:
+        blocks.append(Words(f"The draft is in {report.draft.file}. Read it, then grade it on new work with calibrate."))
     if report.diagnosis:
         blocks += pause(report.diagnosis, report.source, "ends the tuning and tests the result")
     return blocks
@@ -44,6 +55,8 @@ def view(report: ImprovementReport) -> Document:
 def _badge(report: ImprovementReport) -> Words | None:
     if report.stop in (None, "paused"):
         return None
+    if report.draft and report.changes:
+        return Words("UNCONFIRMED DRAFT", "unsure")
     return Words("IMPROVED", "good") if report.improved else Words("THE ORIGINAL STANDS", "unsure")
 
 
@@ -60,9 +73,27 @@ def _why_not(report: ImprovementReport) -> str:
         return "Overfit: agreement on the hold-out is 15 or more points below that on the tuning cases."
     if report.gain is None:
         return "The revision gave no verdict on too many cases of the hold-out."
-    return (
-        f"The hold-out, now spent, does not confirm a gain.{f' Next: {report.gain.next}.' if report.gain.next else ''}"
-    )
+    step = (report.spread.narrowed if report.spread and report.gain.state == "waived" else report.gain).next
+    return f"The hold-out, now spent, does not confirm a gain.{f' Next: {step}.' if step else ''}"
+
+
+def _draft(draft: Draft, changed: bool) -> Document:
+    sides = {"before": draft.before, "after": draft.after} if changed else {"now": draft.after}
+    rows: list[list[Cell]] = [
+        [kind.replace("_", " "), *(str(counts.get(kind, 0)) for counts in sides.values())]
+        for kind in SHORTFALLS
+        if kind != "no_verdict"
+    ]
+    scope = f"{counted(draft.cases, 'case')} with {counted(draft.issues, 'known issue')}"
+    blocks: Document = [
+        Words(f"Too few to hold any out: {scope}. These counts say nothing of other work."),
+        Table(rows, ("", *sides)),
+    ]
+    if draft.undecided:
+        blocks.append(Words(f"Not counted: {counted(draft.undecided, 'issue')} that only a --matcher can decide."))
+    if draft.left:
+        blocks.append(Table([(its.miss, its.item) for its in draft.left[:_MOST_LEFT]], ("still to mend", "in")))
+    return blocks
 
 
 def _drawn(title: str, both: BeforeAfter | None) -> Document:
