@@ -162,3 +162,25 @@ def test_a_field_that_no_reply_holds_is_not_a_pass():
 def test_bad_input(rubrics, options, cause):
     with pytest.raises(trueup.InputError, match=cause):
         compare(cases("a"), rubrics, lambda case: "pass", **options)
+
+
+def test_a_dry_run_counts_the_opening_calls_that_the_ledger_lacks(cli, save, chat):
+    server = chat(lambda system, user: {"reason": "It is so.", "verdict": "pass"})
+    given = "compare", save("cases.json", cases("a", "b")), "--judge", "openai:gpt-4o-mini"
+    given += "--rubric", save("old.md", "Be right."), "--rubric", save("new.md", "Be kind.")
+    [cost] = cli(*given, "--dry-run", "--json").json["estimates"]
+    assert (cost["calls"], cost["reused"], server.requests, Path(".trueup").exists()) == (12, 0, [], False)
+    assert 0 < cost["usd"] < cost["most_usd"]
+    assert cli(*given, "--json").json["spend"]["calls"] == 12
+    save("new.md", "Be brief.")
+    for fresh, expected in (((), (6, 6)), (("--fresh",), (12, 0))):
+        [cost] = cli(*given, *fresh, "--dry-run", "--json").json["estimates"]
+        assert (cost["calls"], cost["reused"]) == expected
+
+
+def test_runs_are_listed_without_their_cases_whatever_their_names_hold():
+    odd = {"name": 'a,"fixtures":{', "text": "old words"}
+    compared = compare(cases("a"), [odd, NEW], lambda case: "pass")
+    graded = trueup.judge(cases(',"verdicts":['), odd, lambda case: "pass")
+    listed = [(run.id, run.state, run.about) for run in trueup.list_runs().runs]
+    assert listed == [(report.run, report.state, report.about) for report in (graded, compared)]

@@ -10,7 +10,7 @@ from trueup.domain.reports.comparison import ComparisonReport, Iteration
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
 from trueup.judging.reply_field import names_a_field
-from trueup.ledger import runs
+from trueup.ledger.run_heads import newest_heads
 from trueup.ledger.schema import judging as schema
 from trueup.read.scales import infer_scale
 from trueup.read.table import Table
@@ -19,12 +19,6 @@ from trueup.workflows.project import Project
 from trueup.workflows.run import Run
 
 _ITERATIONS_SHOWN = 10
-
-
-class _Past(Iteration):
-    """The head of a stored report, whose fixtures may be very many."""
-
-    judge: str
 
 
 def fields_of(fixtures: Mapping[str, Fixture], field: str | None, texts: Sequence[str]) -> dict[str, str | None]:
@@ -70,12 +64,12 @@ def _earlier(project: Project, report: ComparisonReport) -> list[Iteration]:
     table = schema.runs.c
     alike = table.corpus == report.corpus, table.kind == report.kind, table.status == "complete"
     found: dict[tuple[str, ...], Iteration] = {}
-    for row in runs.newest(project.ledger, *alike, limit=_ITERATIONS_SHOWN):
-        past = _Past.model_validate_json(row.report or "")
+    for row in newest_heads(project.ledger, *alike, limit=_ITERATIONS_SHOWN):
+        past = ComparisonReport.model_validate_json(row.report or "")
         if past.judge == report.judge and _pair(past) != _pair(report):
             found.setdefault(_pair(past), Iteration(run=row.id, old=past.old, new=past.new, direction=past.direction))
     return list(reversed(found.values()))
 
 
-def _pair(report: ComparisonReport | Iteration) -> tuple[str, ...]:
+def _pair(report: ComparisonReport) -> tuple[str, ...]:
     return tuple(side.version or side.name for side in (report.old, report.new))

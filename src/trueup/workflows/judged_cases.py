@@ -44,13 +44,18 @@ class Answers:
             raise InputError(f"run {run.id} holds no verdicts to set beside labels")
         corpus = load_corpus(ledger, run.corpus)
         truth = pl.DataFrame([corpus.column(name) for name in ("id", "label", "stage")]).with_row_index("row")
-        whole = load_frame(ledger, run.judgments).filter(
+        first = load_frame(ledger, run.judgments).filter(
             pl.col("criterion").is_null(), pl.col("order").ne_missing(SHUFFLED)
         )
-        first = whole.filter(pl.col("trial") == pl.col("trial").min().over("judge", "variant"))
+        if first["trial"].min() != first["trial"].max():
+            first = first.filter(pl.col("trial") == pl.col("trial").min().over("judge", "variant"))
         roles = corpus.column("role")
         held_out = roles.is_in([role for role in roles.drop_nulls().unique() if is_holdout(role)]).fill_null(False)
-        rows = truth.filter(~held_out).drop_nulls("label").join(first, on="id", maintain_order="left_right")
+        shown = ~held_out & truth["label"].is_not_null()
+        if first["id"].equals(truth["id"]):  # As in most large recordings, where the join would take longest.
+            rows = truth.hstack(first.drop("id")).filter(shown)
+        else:
+            rows = truth.filter(shown).join(first, on="id", maintain_order="left_right")
         return cls(corpus, rows, run.corpus, held_out)
 
     @property

@@ -11,6 +11,7 @@ from trueup.domain.reports.run_list import RunList, RunSummary
 from trueup.domain.table_options import RowFilter, TableOptions
 from trueup.ledger import runs, scorings
 from trueup.ledger.database import Ledger
+from trueup.ledger.run_heads import newest_heads
 from trueup.ledger.schema import judging as schema
 from trueup.read.table import Table, filtered
 from trueup.workflows.corpus_report import corpus_report
@@ -53,7 +54,7 @@ def list_runs(limit: int = _RUNS_LISTED) -> RunList:
     """The latest runs, newest first, without those of the gate."""
     with Project() as project:
         summaries = []
-        for row in runs.newest(_ledger(project), schema.runs.c.kind != "gate", limit=limit):
+        for row in newest_heads(_ledger(project), schema.runs.c.kind != "gate", limit=limit):
             saved = load_report(row.report) if row.report else None
             state, about = (saved.state, saved.about) if saved else (None, "")
             summaries.append(

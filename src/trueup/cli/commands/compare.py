@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -42,6 +42,7 @@ def command(
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
     fresh: options.Fresh = False,
+    dry_run: options.DryRun = False,
     columns: options.Columns = None,
     where: options.Where = None,
     format: options.Format = options.OutputFormat.text,
@@ -52,23 +53,24 @@ def command(
     def job(watcher: Watcher) -> "Report":
         if len(judge or ()) > 1:
             raise InputError("a comparison has one judge. To set judges side by side, use: trueup calibrate")
+        if dry_run and (verdicts or old or new):
+            raise InputError("recorded verdicts cost nothing: leave out --dry-run")
+        asked: dict[str, Any] = {"labels": labels, "field": field, "trials": trials, "fresh": fresh}
+        asked |= {"columns": options.column_map(columns), "where": options.row_filter(where)}
+        if dry_run:
+            return trueup.estimate_comparison(cases, rubric, judge[0] if judge else None, **asked)
         return trueup.compare(
             cases,
             rubric,
             judge[0] if judge else None,
             verdicts=verdicts,
-            labels=labels,
             old=old,
             new=new,
-            field=field,
-            trials=trials,
-            fresh=fresh,
             budget=budget,
             concurrency=concurrency,
-            columns=options.column_map(columns),
-            where=options.row_filter(where),
             confirm=watcher.confirm,
             on_progress=watcher.progress,
+            **asked,
         )
 
     deliver(job, format, as_json)
