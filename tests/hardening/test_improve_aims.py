@@ -38,7 +38,7 @@ def test_a_few_artifacts_get_a_draft_that_claims_no_gain(cli):
 
     report = trueup.improve([FLAWED, EXPERT], "rubric.yaml", minds_manners, editor=editor, apply=True)
     assert (report.improved, report.exit_code, report.holdout, report.stop) == (False, 3, None, "converged")
-    assert (report.draft.before, report.draft.after) == ({"missed_issues": 1, "inflated_scores": 1}, {})
+    assert (report.draft.before, report.draft.after) == ({"issues_not_found": 1, "inflated_scores": 1}, {})
     assert (report.rubric, Path("rubric.yaml").read_text()) == ("rubric.yaml", written)
     assert read_rubric(report.draft.file).criteria[0].question == "Fine?\nMind the manners."
     assert "You fool." in told[0] and "Hello" not in told[0]
@@ -53,6 +53,17 @@ def test_marking_everything_down_makes_no_draft():
     report = trueup.improve([FLAWED, EXPERT], {"criteria": [SCALED]}, judge, editor=lambda _: MANNERS, iterations=1)
     assert (report.changes, report.draft.file) == ([], None)
     assert report.draft.left[0].miss == f"run: {INSULT} (tone scored 9.0, above 5)"
+
+
+def test_an_issue_in_prose_is_found_only_on_a_matchers_word():
+    def judge(case):
+        return {"tone": {"score": 2, "findings": [{"message": "An insult."}]}}
+
+    def left(**matcher):
+        cases = [{"output": "You fool.", "known_issues": "It is rude."}]
+        return trueup.improve(cases, {"criteria": [SCALED]}, judge, **matcher).draft.after
+
+    assert (left(), left(matcher=lambda _: "pass")) == ({"issues_not_found": 1}, {})
 
 
 def test_one_lucky_trial_makes_no_draft():
@@ -76,6 +87,14 @@ def test_a_deduction_is_made_as_heavy_as_the_issue_asks_with_no_editor():
     report = trueup.improve([FLAWED], rubric, judge)
     assert read_rubric(report.draft.file).criteria[0].deductions[0].ceiling == 5
     assert "Add an expert_reference" in report.notes[0]
+
+
+def test_a_stock_test_reads_each_entry_and_takes_the_deduction_that_is_asked():
+    entries = [{"context": "Write to a@b.example", "output": f"Write to {name}@b.example"} for name in "aaaaaaaaax"]
+    case = {"output": entries, "known_issues": [{"quote": "x@b.example", "deduction": 4}]}
+    report = trueup.improve([case], {"by_entry": True, "criteria": [SCALED]}, lambda _: {"tone": 9})
+    added = read_rubric(report.draft.file).criteria[-1]
+    assert (added.in_context, added.deductions[0].points) == (("addresses",), 4)
 
 
 def test_the_editor_can_add_the_criterion_that_an_issue_names():

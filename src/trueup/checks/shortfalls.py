@@ -24,6 +24,8 @@ class Shortfall:
     issue: KnownIssue | None = None
     reason: str | None = None
     findings: Sequence[Finding] = ()
+    undecided: bool = False
+    """It earns no credit, but no change to the rubric could be seen to mend it."""
 
 
 def shortfalls(artifacts: Sequence[Artifact]) -> list[Shortfall]:
@@ -42,10 +44,11 @@ def _of(artifact: Artifact) -> Iterator[Shortfall]:
         yield Shortfall("no_verdict", case, f"there is no verdict on {name}")
         return
     for issue, match in zip(artifact.issues, artifact.matches, strict=True):
-        if match.detected is False:
-            miss = f"{name}: {issue.title} ({match.evidence or 'no finding reports it'})"
-            item = issue.criterion or WHOLE_RUBRIC
-            yield Shortfall("missed_issues", case, miss, item, issue, trial.reason, trial.findings)
+        if not match.detected:
+            undecided = match.detected is None
+            why = match.evidence or ("it takes a --matcher to tell" if undecided else "no finding reports it")
+            miss, item = f"{name}: {issue.title} ({why})", issue.criterion or WHOLE_RUBRIC
+            yield Shortfall("issues_not_found", case, miss, item, issue, trial.reason, trial.findings, undecided)
     for fault in control_faults(artifact):
         yield Shortfall("control_faults", case, fault, reason=trial.reason)
     if artifact.flawed and trial.overall >= EVERY_BELOW:

@@ -44,6 +44,7 @@ _LIKELY_PASSES = 8
 """How many times over the tuning cases a whole run is likely to pay for, hold-out included."""
 _BY_ISSUES = "Known issues stand in for labels: a miss is work with an issue unflagged, and a false fail a false alarm."
 _NOTHING_SOUND = "No case is sound work, so marking everything down would look as good. Add an expert_reference."
+_ASK_AN_EDITOR = "What is left takes new wording: name a model as --editor, or give --editor user."
 _CASES_FOR_SPREAD = 10
 
 
@@ -101,7 +102,8 @@ def improve(
         def parse(text: str) -> Rubric:
             return fitted(parse_rubric(text, path), table)
 
-        ledger, asked = project.ledger, digest(arm.corpus.id, arm.judge.fingerprint, seed)
+        named = [reader.fingerprint] if reader and matcher else []
+        ledger, asked = project.ledger, digest(arm.corpus.id, arm.judge.fingerprint, seed, *named)
         edits = UserEdits(ledger, digest(asked, str(path.resolve())), on_disk, no_edit) if by_user else None
         original = parse(edits.original) if edits else arm.rubric
         loop = edits.loop if edits else digest(asked, original.version, model and model.fingerprint, iterations)
@@ -144,6 +146,7 @@ def improve(
             course = harden(target, report)
             if report.stop is not None:
                 conclude(report, course, target)
+                report.notes += [_ASK_AN_EDITOR] * bool(report.draft and report.draft.left and not editor)
             if report.stop not in (None, "paused"):
                 final = course.history[-1].rubric
                 if report.draft and report.changes:

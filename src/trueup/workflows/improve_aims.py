@@ -126,7 +126,7 @@ class Catalogue(Correctness):
         return [shortfall for artifacts in graded for shortfall in shortfalls(artifacts)]
 
     def diagnose(self, holder: Tally, failures: int) -> Diagnosis | None:
-        if not (left := self.shortfalls(holder.rubric)):
+        if not (left := [its for its in self.shortfalls(holder.rubric) if not its.undecided]):
             return None
         worst = left[failures % len(left)]
         told = {"known_issues": worst.issue.title if worst.issue else None, "judge's reason": worst.reason}
@@ -148,8 +148,8 @@ class Catalogue(Correctness):
     def _variants(self, plain: Revision, fitting: bool) -> Iterator[Revision]:
         yield plain
         for missed in self.shortfalls(plain.rubric) if fitting else ():
-            if missed.issue and (fit := as_costly_as_asked(plain.rubric, missed.issue, missed.findings)):
-                yield plain.then(fit)
+            if missed.issue:
+                yield from map(plain.then, as_costly_as_asked(plain.rubric, missed.issue, missed.findings))
 
     def _mended(self, new: Rubric, old: Rubric) -> int:
         """In the first trial. That may be luck, so three must show fewer too, and of no kind more."""

@@ -48,11 +48,9 @@ def _claim(gained: Estimate, possible: bool, sure: bool = True) -> Check:
 
 def _draft(aim: Catalogue, first: Tally, last: Tally) -> Draft:
     before, after = aim.shortfalls(first.rubric), aim.shortfalls(last.rubric)
-    graded = aim.bench.graded(last.rubric, aim.rows)
     return Draft(
-        cases=len(graded),
-        issues=sum(len(artifact.issues) for artifact in graded),
-        undecided=sum(match.detected is None for artifact in graded for match in artifact.matches),
+        cases=len(aim.rows),
+        issues=sum(len(aim.bench.known[row].issues) for row in aim.rows),
         before=counted(before),
         after=counted(after),
         left=[Diagnosis(miss=shortfall.miss, item=shortfall.item) for shortfall in after],

@@ -7,7 +7,7 @@ from pydantic import Field
 from trueup.domain.reports.base import Check, Part
 from trueup.domain.reports.hardening import Diagnosis, HardeningReport
 
-ShortfallKind = Literal["no_verdict", "missed_issues", "control_faults", "inflated_scores", "false_alarms"]
+ShortfallKind = Literal["no_verdict", "issues_not_found", "control_faults", "inflated_scores", "false_alarms"]
 SHORTFALLS: tuple[ShortfallKind, ...] = get_args(ShortfallKind)
 
 
@@ -48,8 +48,6 @@ class Draft(Part):
 
     cases: int
     issues: int
-    undecided: int
-    """Issues that nobody could match with the findings. They count as neither found nor missed."""
     before: dict[ShortfallKind, int]
     after: dict[ShortfallKind, int]
     left: list[Diagnosis]

@@ -54,23 +54,24 @@ def fits(rubric: Rubric, evidence: Evidence, original: Rubric) -> Iterator[Revis
     yield from _weights(rubric, evidence, original)
 
 
-def as_costly_as_asked(rubric: Rubric, issue: KnownIssue, findings: Sequence[Finding]) -> Revision | None:
-    """Where the judge sees an error and its deduction is lighter than the issue asks. Only numbers enter the rubric."""
-    criterion = next((c for c in rubric.criteria if slug(c.name) == slug(issue.criterion or "")), None)
-    if criterion is None or issue.most_score is None:
-        return None
-    seen = {finding.error for finding in findings if finding.criterion == criterion.name}
+def as_costly_as_asked(rubric: Rubric, issue: KnownIssue, findings: Sequence[Finding]) -> Iterator[Revision]:
+    """Where an error is seen, but costs less than the issue asks. Only numbers enter the rubric."""
 
     def heavier(rule: Deduction) -> Deduction:
         ceiling = min((its for its in (rule.ceiling, issue.cap) if its is not None), default=None)
         points = rule.points if issue.deduction is None and issue.cap is not None else issue.deduction or 1
         return rule.model_copy(update={"points": max(rule.points, points), "ceiling": ceiling})
 
-    rules = tuple(heavier(rule) if rule.error in seen else rule for rule in criterion.deductions)
-    if rules == criterion.deductions:
-        return None
-    changed = replaced(rubric, criterion.name, criterion.model_copy(update={"deductions": rules}))
-    return Revision(changed, f"make errors in {criterion.name} cost what the known issue asks")
+    for criterion in rubric.criteria if issue.most_score is not None else ():
+        seen = {finding.error for finding in findings if finding.criterion == criterion.name}
+        if not seen or slug(issue.criterion or criterion.name) != slug(criterion.name):
+            continue
+        rules = tuple(heavier(rule) if rule.error in seen else rule for rule in criterion.deductions)
+        if rubric.scored and criterion.deterministic and not rules:
+            rules = (heavier(Deduction(error="not met")),)
+        if rules != criterion.deductions:
+            changed = replaced(rubric, criterion.name, criterion.model_copy(update={"deductions": rules}))
+            yield Revision(changed, f"make errors in {criterion.name} cost what the known issue asks")
 
 
 def _thresholds(rubric: Rubric, evidence: Evidence) -> Iterator[Revision]:

@@ -89,8 +89,6 @@ def _draft(draft: Draft, changed: bool) -> Document:
         Words(f"Too few to hold any out: {scope}. These counts say nothing of other work."),
         Table(rows, ("", *sides)),
     ]
-    if draft.undecided:
-        blocks.append(Words(f"Not counted: {counted(draft.undecided, 'issue')} that only a --matcher can decide."))
     if draft.left:
         blocks.append(Table([(its.miss, its.item) for its in draft.left[:_MOST_LEFT]], ("still to mend", "in")))
     return blocks
