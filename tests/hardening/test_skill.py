@@ -154,6 +154,15 @@ def test_only_a_claim_that_the_deliverable_makes_costs_points(agent):
     ]
     agent.overrides["reviewer"] = lambda: {"false_claims": claims}
     assert [trial.accuracy for trial in trueup.skill("notes").scenarios] == [0, 95, 0, 95]
+    SCENARIOS.write_text(SCENARIOS.read_text().replace("log.txt", ""))
+    Path("notes/guide.md").unlink()
+    assert [trial.accuracy for trial in trueup.skill("notes", new_run=True).scenarios] == [0, 100, 0, 100]
+
+
+def test_an_editor_need_not_copy_a_passages_line_breaks(agent):
+    write(knows="beta\n  gamma")
+    agent.overrides["editor"] = lambda: {"old": "Mention beta gamma", "new": "Mention alpha beta gamma"}
+    assert trueup.skill("notes", harden=True, editor="agent").state == "pass"
 
 
 @pytest.mark.parametrize(("stakes", "iterations"), [("low", 3), ("standard", 3), ("high", 4)])

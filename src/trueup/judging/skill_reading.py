@@ -1,5 +1,6 @@
 """What a model is asked about a skill's text: whether it keeps its promise, how to test it, and how to mend it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -61,11 +62,16 @@ def edit(
 
     def read(reply: Object) -> tuple[str, str]:
         old, new = text_at(reply, "old").strip(), text_at(reply, "new").strip()
-        if old == new:
+        if old.split() == new.split():
             raise ValueError("it changes nothing")
-        if old and skill.body.count(old) != 1:
-            raise ValueError("the passage to replace does not stand exactly once in the skill's body")
-        if not (body := skill.body.replace(old, new) if old else f"{skill.body}\n\n{new}").strip():
+        body = f"{skill.body}\n\n{new}"
+        if old:
+            # Models copy the words of a passage, but seldom its line breaks.
+            before, *after = re.split(r"\s+".join(map(re.escape, old.split())), skill.body)
+            if len(after) != 1:
+                raise ValueError("the passage to replace does not stand exactly once in the skill's body")
+            body = before + new + after[0]
+        if not body.strip():
             raise ValueError("it leaves no instructions")
         head, _, tail = skill.text.rpartition(skill.body)
         return head + body + tail, text_at(reply, "summary").strip() or new

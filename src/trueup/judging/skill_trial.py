@@ -68,6 +68,9 @@ class Team:
         if (work := done.value) is None:
             return Written(None, done.fault)
 
+        # With no file to check a claim against, a reviewer's evidence is only its own belief.
+        has_files = bool(scenario.files or references)
+
         def marked(reply: Object) -> Trial:
             repeated = {str(number) for number in list_at(reply, "repeated_ambiguities")} if known else set()
             old = set(map(_plain, known))
@@ -77,7 +80,7 @@ class Team:
                 iteration=iteration,
                 holdout=scenario.kind == "hold-out",
                 marks=_marks(reply, scenario),
-                false_claims=_verified(list_at(reply, "false_claims"), work.deliverable),
+                false_claims=_verified(list_at(reply, "false_claims"), work.deliverable) if has_files else [],
                 ambiguities=work.ambiguities,
                 new_ambiguities=[
                     said
