@@ -54,7 +54,9 @@ def test_a_ledger_that_is_there_keeps_the_score_and_is_never_needed(cli):
     stranger = cli(*offline)
     assert (stranger.code, stranger.json["run"], stranger.json["metrics"]) == (0, None, METRICS)
     assert "Not kept" in stranger.json["notes"][-1]
-    assert cli(*offline, env={"TRUEUP_DB": "sqlite:///other.db"}).code == 0 and not Path("other.db").exists()
+    assert cli(*offline, env={"TRUEUP_DB": "sqlite:///other.db"}).json["run"]
+    on_a_server = cli(*offline, env={"TRUEUP_DB": "postgresql:///trueup?host=/nonexistent"}).json
+    assert (on_a_server["run"], on_a_server["notes"]) == (None, stranger.json["notes"][:-1])
 
 
 def test_the_text_names_what_the_rates_hide(cli):

@@ -9,8 +9,8 @@ from trueup.workflows.run import Limits, Run
 
 
 def keep(report: ScoreReport) -> None:
-    """Only in a ledger that the project's folder already holds. The score stands whether or not it is kept."""
-    if os.environ.get("TRUEUP_DB"):  # It may be on another machine, and an offline score opens no connection.
+    """Only in a ledger that the project already has. The score stands whether or not it is kept."""
+    if not (os.environ.get("TRUEUP_DB") or "sqlite").startswith("sqlite"):  # An offline score opens no connection.
         return
     try:
         with Project() as project:
