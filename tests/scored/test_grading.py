@@ -122,6 +122,14 @@ def test_the_trail_keeps_every_run_and_names_the_commit(project, cli):
     assert "by hand" in trail and "Calibrating commit" not in trail
 
 
+def test_the_trail_does_not_call_an_issue_missed_that_nobody_matched():
+    Path("rubric.md").write_text("Is it right?")
+    cases = [{"id": "a", "output": "x", "known_issues": "It is curt."}]
+    trueup.calibrate(cases, "rubric.md", lambda _: {"verdict": "fail", "reason": "Too short."})
+    assert trueup.history("rubric.md").runs[0].missed == []
+    assert "Detection rate: 0/1 (1 undecided)" in Path("rubric-runs.md").read_text()
+
+
 def test_trials_are_added_only_while_the_spread_is_undecided():
     def trials(wobble):
         scores = iter([5 + wobble, 5 - wobble] * 9)

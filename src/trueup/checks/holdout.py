@@ -9,7 +9,7 @@ import numpy as np
 from trueup.checks.scores import Artifact
 from trueup.checks.truth import NONE, Truth
 from trueup.domain.digest import digest_bytes
-from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, is_holdout, role_of
+from trueup.domain.role import CONTROLS, is_holdout, role_of
 from trueup.stats.design import Mask
 
 # More would cost calls for little, and cases that are not tuned on can still arm the rubric.
@@ -38,7 +38,7 @@ def split(truth: Truth, identities: Sequence[str], tuned: Mask, seen: Mask, seed
 
     units = sorted(_units(truth, identities), key=lambda rows: place(min(rows, key=identities.__getitem__)))
     # Controls decide which changes are kept, so they and their groups are as good as tuned on.
-    tuned = tuned | [role_of(role) in (NEGATIVE_CONTROL, EXPERT_REFERENCE) for role in roles]
+    tuned = tuned | [role_of(role) in CONTROLS for role in roles]
     used = tuned | seen
     untouched = [rows for rows in units if not used[rows].any()]
     if reserved.any():

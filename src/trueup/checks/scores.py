@@ -16,11 +16,9 @@ from trueup.domain.errors import InputError, shown, suggestion
 from trueup.domain.judgment import Finding
 from trueup.domain.known_issue import OVERALL, Bound, KnownIssue, bounds, known_issues
 from trueup.domain.reports.grading import IssueMatch
-from trueup.domain.role import EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
+from trueup.domain.role import CONTROLS, EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
-
-_CONTROLS = (NEGATIVE_CONTROL, EXPERT_REFERENCE)
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Artifact:
 
     @property
     def is_control(self) -> bool:
-        return self.role in _CONTROLS
+        return self.role in CONTROLS
 
     @property
     def flawed(self) -> bool:
@@ -84,7 +82,7 @@ def grades_a_rubric(corpus: Corpus) -> bool:
         return corpus.frame[column].drop_nulls().unique().to_list() if column in corpus.frame.columns else []
 
     roles = {role_of(text) for text in values("role")}
-    return bool(roles.intersection(_CONTROLS)) or any(
+    return bool(roles.intersection(CONTROLS)) or any(
         known_issues(cell, "known_issues") for cell in values("known_issues")
     )
 
@@ -94,7 +92,7 @@ def artifacts_of(corpus: Corpus, scale: Scale) -> list[Artifact]:
     found = []
     for case in corpus.cases():
         place, role, label = f"the case {shown(case.id)}", role_of(case.text("role")), case.text("label")
-        if role is None and (hint := suggestion(slug(case.text("role") or ""), _CONTROLS, cutoff=0.9)):
+        if role is None and (hint := suggestion(slug(case.text("role") or ""), CONTROLS, cutoff=0.9)):
             raise InputError(f"{place}: there is no role {shown(case.text('role'))}.{hint}")
         issues = known_issues(case.text("known_issues"), f"{place}: known_issues")
         limits = bounds(case.text("bounds"), f"{place}: bounds") if role else {}

@@ -3,6 +3,7 @@
 from trueup.domain.criterion import slug
 
 NEGATIVE_CONTROL, EXPERT_REFERENCE, PLANTED = "negative_control", "expert_reference", "planted"
+CONTROLS = (NEGATIVE_CONTROL, EXPERT_REFERENCE)
 HOLDOUT = "holdout"
 
 _ROLES = {

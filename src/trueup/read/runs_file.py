@@ -32,7 +32,8 @@ def _section(number: int, entry: Entry) -> str:
     names = dict.fromkeys(name for case in cases for name in case.criteria)
     given = {name: [score for case in cases if (score := case.criteria.get(name)) is not None] for name in names}
     dimensions = ", ".join(f"{_plain(name)}: {fmean(its):.1f}" for name, its in given.items() if its)
-    spread, known = entry.checks.get("spread"), entry.found + len(entry.missed)
+    spread, known = entry.checks.get("spread"), entry.found + len(entry.missed) + entry.undecided
+    undecided = f" ({entry.undecided} undecided)" if entry.undecided else ""
     notes = [f"{name} {check.state}" for name, check in entry.checks.items() if check.state != "pass"]
     notes += [f"missed issues in {listed(map(_plain, dict.fromkeys(entry.missed)), 5)}"] if entry.missed else []
     lines = {
@@ -41,7 +42,7 @@ def _section(number: int, entry: Entry) -> str:
         "Verdict": next(iter(tiers)) if len(tiers) == 1 else listed(f"{n} {tier}" for tier, n in tiers.items()),
         "Overall": cases and f"{fmean(case.scores[0] for case in cases):.2f}/10" + " (mean)" * (len(cases) > 1),
         "Dimensions": dimensions and f"{{ {dimensions} }}",
-        "Detection rate": known and f"{entry.found}/{known}",
+        "Detection rate": known and f"{entry.found}/{known}{undecided}",
         "Variance window": spread and spread.value is not None and f"{spread.value:.2f} before caps",
         "Notes": "; ".join([entry.status or entry.state, *notes]),
         "Judge": _plain(entry.judge),

@@ -101,7 +101,8 @@ def _entry(row: runs.RunRow, result: Result) -> Entry:
         checks=result.checks,
         cases=result.grading.cases if result.grading else [],
         found=sum(bool(match.detected) for match in issues),
-        missed=[match.case for match in issues if not match.detected],
+        missed=[match.case for match in issues if match.detected is False],
+        undecided=sum(match.detected is None for match in issues),
     )
 
 

@@ -21,6 +21,7 @@ class Entry(Part):
     found: int = 0
     missed: list[str] = Field(default_factory=list)
     """The known issues that it did not flag, by case."""
+    undecided: int = 0
 
 
 class History(Report):
