@@ -25,6 +25,7 @@ def test_yes_and_no_stay_words_in_front_matter():
 
 def test_prose_between_rules_is_not_front_matter():
     assert "Be strict" in rubric("---\nBe strict.\n---\nIs it right?").text
+    assert "Scale: 1 to 5" in rubric("Is it right?\n\n---\nScale: 1 to 5").text
 
 
 @pytest.mark.parametrize(
@@ -34,6 +35,11 @@ def test_prose_between_rules_is_not_front_matter():
         ("---\nclases: [a, b]\n---\nx", "Did you mean 'classes'"),
         ("---\nname: x\nclasses: [a, b\n---\nx", "line 4: not valid YAML"),
         ("---\nclasses: [a, A]\n---\nx", "two or more different names"),
+        ("# Title\n---\nclasses: [a, b]\n---\nx", "line 3: 'classes' would be sent to the judge as prose"),
+        ("---\npairwise: true\nx", "line 2: 'pairwise' would be sent"),
+        ("+++\nscale = [1, 5]\n+++\nx", "line 2: 'scale' would be sent"),
+        ("---\nclasses: a, b\n---\nx", "classes: expected a list"),
+        ("---\ncriteria: [{Name: a, question: b}]\n---\nx", "Did you mean 'name'"),
         ("---\nraw: true\n---\nNo work is shown.", "needs a {{column}}"),
         ("---\nparse: {pattern: '('}\n---\nx", "not a regular expression"),
         ("---\nparse: {map: {A: great}}\n---\nx", "parse.map gives 'great'"),
@@ -58,8 +64,10 @@ def test_the_nearest_settings_apply_and_keep_the_other_bars(workdir):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("judge = openai", "not valid TOML"),
-        ("jugde = 'local'", "jugde: there is no such setting"),
+        ("judge = openai", "not valid TOML.* Put text in quotes"),
+        ("judge = “local”", "Use straight quotation marks"),
+        ("[bars]\nkappa = 0,7", "Write numbers as 0.25"),
+        ("jugde = 'local'", "jugde: there is no such setting. Did you mean 'judge'"),
         ("[bars]\nkapa = 0.5", "Did you mean 'kappa'"),
         ("[bars]\nfalse_fail = 10", "write 10% as 0.10"),
         ("[bars]\nkappa = 0.3", "stricter than the target"),

@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +14,12 @@ import xlsxwriter
 from trueup.domain.errors import InputError
 from trueup.domain.scale import Scale
 from trueup.domain.table_options import TableOptions
-from trueup.read.cases import freeze, read_cases
+from trueup.read.cases import freeze, read_cases, require_work
 from trueup.read.export import write_table
+from trueup.read.rubric import read_rubric
+from trueup.read.scales import infer_scale
 from trueup.read.table import read_table
+from trueup.read.verdicts import read_recorded
 
 ROWS = [
     {"id": "007", "output": 'Größe 5", ja; 否', "label": "pass", "weight": "1.5"},
@@ -69,6 +74,16 @@ FILES = {
     "list.json": json.dumps(ROWS),
     "wrapped.json": json.dumps({"version": 1, "cases": ROWS}),
     "cases.yaml": YAML,
+    "joined.csv": CLEAN.replace("\n7,", "\n\ufeffid,output,label,weight\n7,"),
+    "averaged.csv": CLEAN + "Total,,,4.5\nAverage,,50%,1.5\n",
+    "footnote.csv": CLEAN + "\nExported on 3 May\n",
+    "padded-footnote.csv": CLEAN + ",,,\nExported on 3 May,,,\n",
+    "from-r.csv": CLEAN.replace("no,,", "no,NA,"),
+    "wide-digits.csv": CLEAN.replace("1.5", "１．５"),
+    "lines.json": LINES,
+    "list.jsonl": json.dumps(ROWS, indent=2),
+    "pandas.json": pd.DataFrame(ROWS).to_json(),
+    "columns.json": json.dumps(pl.DataFrame(ROWS).to_dict(as_series=False)),
 }
 
 
@@ -111,9 +126,25 @@ def test_data_frames_parquet_and_spreadsheets_give_the_same_corpus():
         ("a.csv", 'id,output,label\n1,a,pass\n2,"b,pass\n3,c,fail\n', "a.csv, row 3: a quotation mark is never closed"),
         ("a.csv", "id,Label,label\n1,pass,fail\n", "a.csv, row 1: two columns are named 'label'"),
         ("a.csv", "id,label,weight\n1,pass,-1\n", "a.csv, row 2: weight '-1' is not a number above 0"),
-        ("a.csv", "id;label;weight\n1;pass;1,234\n", "a.csv, row 2: weight '1,234' is not a number"),
+        ("a.csv", "id;label;weight\n1;pass;1,234\n", "a.csv, row 2: weight '1,234' could be a fraction or"),
+        ("a.csv", "id;label;weight\n1;pass;0,5\n2;pass;1.200\n", "a.csv, row 3: weight '1.200' could be a fraction"),
+        ("a.csv", 'id,output\n1,"two\nlines"\n2,"He said "hi" to me"\n', "a.csv, row 3: a cell starts with a quot"),
+        ("a.csv", 'id,output\n1,"He said \\"hi\\" to me"\n', "a.csv, row 2: a cell starts with a quotation mark"),
+        ("a.tsv", "id\toutput\tlabel\n1\tone\ntwo\tpass\n", "a.tsv, row 3: this looks like the rest of the row"),
+        ("a.tsv", "id\tlabel\toutput\n1\tpass\tone\n\nand two\n2\tfail\tx\n", "a.tsv, row 4: this looks like the rest"),
+        ("a.json", '```json\n[{"id": 1}]\n```', "Remove the ``` lines"),
+        ("a.json", '[{"id": 1},\n]', "Remove the comma before the bracket"),
+        ("a.json", "[{“id”: 1}]", "Use straight quotation marks"),
+        ("a.jsonl", '{\n"id": 1\n}\n{\n"id": 2\n}', "line 4: not valid JSON: several values need a line each"),
+        ("a.yaml", "- id: 1\n\toutput: x\n", "Indent with spaces"),
+        ("a.yaml", "- id:\xa01\n  output: x\n", "no-break space"),
+        ("a.yaml", "- output: Note: x\n", "Quote text that holds a colon"),
         ("a.csv", "id,label,weight\n1,pass,2\n2,pass,\n", "a.csv, row 3: this labelled case has no weight"),
-        ("a.csv", "id,output\n1,ok\n2,café\n".encode("cp1252"), "a.csv, line 3: not UTF-8"),
+        (
+            "a.csv",
+            "id,output\n1,ok\n2,café\n".encode("cp1252"),
+            'line 3: not UTF-8 text. Save it as plain text in UTF-8 (in Excel: Save As, "CSV UTF-8")',
+        ),
         (
             "a.csv",
             "id,trial,label,verdict\n1,1,pass,pass\n1,2,fail,pass\n",
@@ -175,3 +206,95 @@ def test_a_key_that_first_appears_late_in_a_long_file_is_read(late):
 def test_a_bad_byte_deep_in_a_file_is_placed_by_its_line():
     with pytest.raises(InputError, match="line 30002: not UTF-8"):
         corpus(saved("a.csv", ("output\n" + "é ok\n" * 30_000).encode() + b"caf\xe9\nmore\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "outputs"),
+    [
+        (
+            "a.tsv",
+            'id\toutput\n1\t"Hi" she said\n2\t"Open\n3\tshut" he said\n',
+            ['"Hi" she said', '"Open', 'shut" he said'],
+        ),
+        ("a.csv", 'id,output\n1,a 5" disk\n2,a 3" disk\n', ['a 5" disk', 'a 3" disk']),
+        ("a.csv", 'id,output\n1,a 5" disk\n2,"Yes, it is"\n', ['a 5" disk', "Yes, it is"]),
+        ("a.csv", 'id,output\n1,"So, ""yes"""\n2,    return 1\n', ['So, "yes"', "    return 1"]),
+        ("a.csv", "id,output,label\n1,no label yet\n2,nor here\n3,x,pass\n", ["no label yet", "nor here", "x"]),
+    ],
+)
+def test_quotation_marks_spaces_and_short_rows_leave_the_text_as_it_is(name, content, outputs):
+    assert corpus(saved(name, content)).frame["output"].to_list() == outputs
+
+
+def test_numbers_as_spreadsheets_show_them():
+    text = "id;verdict;score;usd\n1;pass;7,125;$0.01\n2;fail;2,5;0,02 USD\n3;pass;8/10;\n"
+    read = read_cases(saved("a.csv", text), TableOptions())
+    judgments = read_recorded(read.verdicts, read.cases.frame["id"], Scale()).judgments
+    assert judgments.select("score", "usd").rows() == [(7.125, 0.01), (2.5, 0.02), (8, None)]
+
+
+def test_na_among_classes_needs_the_rubric_to_say_what_it_is():
+    cases = read_cases([{"id": 1, "label": "EU"}, {"id": 2, "label": "NA"}], TableOptions()).cases
+    with pytest.raises(InputError, match="'NA' could be a class, or no label"):
+        infer_scale(cases, None)
+    assert freeze(cases, Scale("classes", ("EU", "NA"))).frame["label"].to_list() == ["EU", "NA"]
+    assert freeze(cases, Scale("classes", ("EU", "US"))).frame["label"].to_list() == ["EU", None]
+
+
+def test_a_merged_cell_stands_for_each_of_its_rows():
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        book.add_worksheet("Notes").merge_range("C4:C6", "Read me first")
+        sheet = book.add_worksheet("Cases")
+        sheet.write_row("B3", ["output", "input"])
+        sheet.write_column("B4", ["a", "b", "c"])
+        sheet.merge_range("C4:C5", "Why?")
+    assert corpus("a.xlsx").frame["input"].to_list() == ["Why?", "Why?", None]
+
+
+def test_of_two_sheets_of_cases_neither_is_chosen_for_its_notes():
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        book.add_worksheet("May").write_row("A1", ["output", "label"])
+        book.add_worksheet("June").write_row("A1", ["output", "label", "notes"])
+    with pytest.raises(InputError, match="'June' and 'May' could both be the table"):
+        corpus("a.xlsx")
+
+
+def test_a_missing_column_is_looked_for_among_the_files_own():
+    cases = read_cases(saved("a.csv", "answer,human\nx,pass\n"), TableOptions.of({"label": "human"})).cases
+    with pytest.raises(InputError, match=r"no 'output' column among answer, human\. Name it"):
+        require_work(cases, None, Scale())
+
+
+def test_a_label_inside_another_column_does_not_reach_the_judge():
+    rows = [{"output": "x", "meta": {"page": 3, "Human": "pass"}}]
+    read = corpus(rows, columns={"label": "meta.human", "context": "meta"})
+    assert read.frame.select("label", "context").rows() == [("pass", '{"page": 3}')]
+    cases = read_cases(rows, TableOptions.of({"label": "meta.human"})).cases
+    with pytest.raises(InputError, match="may not see the column 'meta'"):
+        require_work(cases, read_rubric({"text": "Good?", "columns": ["meta"]}), Scale())
+
+
+@pytest.mark.parametrize("work", [".", "HEAD~..HEAD"])
+def test_work_given_as_a_folder_or_a_range_leaves_out_the_answers(work):
+    Path("anchors").mkdir()
+    for name in ("anchors/a.yaml", "known-issues.md", "report.md"):
+        saved(name, "the flaw" if name != "report.md" else "the work")
+    saved("a.csv", f"files,known_issues\n{work},the flaw\n")
+    for step in ("init", "commit --allow-empty -m first", "add .", "commit -m second"):
+        subprocess.run(["git", "-c", "user.name=a", "-c", "user.email=a@b", *step.split()], check=True)
+    read = read_cases("a.csv", TableOptions())
+    [output] = read.cases.frame["output"]
+    assert "the work" in output and "the flaw" not in output
+    assert read.notes[0].count("holds the answers") == 3
+
+
+def test_a_plain_table_imports_no_other_reader():
+    program = """import sys
+from trueup.domain.table_options import TableOptions
+from trueup.read.cases import read_cases
+read_cases("a.csv", TableOptions()), read_cases("a.jsonl", TableOptions())
+print(*sys.modules)"""
+    saved("a.csv", CLEAN), saved("a.jsonl", LINES)
+    imported = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "polars" in imported
+    assert not imported & {"pydantic", "yaml", "fastexcel", "numpy", "trueup.read.tools.export", "trueup.read.work"}

@@ -8,11 +8,10 @@ from trueup.domain.case import structured
 from trueup.domain.criterion import Points, is_remark, one_or_many, require_pattern, slug
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.model import Model
-from trueup.domain.scale import UNDECIDED, folded
+from trueup.domain.scale import BLANKS, folded
 
 OVERALL = "overall"
 _OTHER_NAMES = {"text": "quote", "span": "quote", "dimension": "criterion", "issue": "description", "entry": "entries"}
-_NONE = {*UNDECIDED, "none", "-"}
 
 
 class KnownIssue(Model):
@@ -85,7 +84,7 @@ def known_issues(cell: str | None, source: str) -> list[KnownIssue]:
     return [
         KnownIssue.checked(_settings(item, source), source)
         for item in items
-        if item is not None and not (isinstance(item, str) and folded(item) in _NONE)
+        if item is not None and not (isinstance(item, str) and folded(item) in BLANKS)
     ]
 
 

@@ -4,7 +4,14 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, suggestion
+
+_PLAINLY = {
+    "extra_forbidden": "there is no such setting.",
+    "tuple_type": "expected a list, such as [a, b]",
+    "float_parsing": "expected a number, such as 2 or 0.25",
+    "model_type": "expected settings with names, not a single value",
+}
 
 
 class Model(BaseModel):
@@ -19,9 +26,13 @@ class Model(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            fault = error.errors()[0]
+            faults = error.errors()
+            # A misspelt key also leaves its setting missing, and is the better thing to name.
+            fault = next((its for its in faults if its["type"] == "extra_forbidden"), faults[0])
             place = ".".join(str(part + 1) if isinstance(part, int) else part for part in fault["loc"])
-            cause = fault["msg"].removeprefix("Value error, ")
+            cause = _PLAINLY.get(fault["type"]) or fault["msg"].removeprefix("Value error, ")
             if fault["type"] == "extra_forbidden":
-                cause = "there is no such setting"
+                *parent, key = fault["loc"]
+                lacking = [str(its["loc"][-1]) for its in faults if its["type"] == "missing"]
+                cause += suggestion(str(key).casefold(), lacking if parent else cls.model_fields)
             raise InputError(f"{source}: {place + ': ' if place else ''}{cause}") from None

@@ -14,17 +14,20 @@ PASS_FAIL_WORDS = {
     **dict.fromkeys(("fail", "failed", "reworked", "rejected", "no", "false", "0"), FAIL),
 }
 PAIR_WORDS = {"a": "a", "output_a": "a", "b": "b", "output_b": "b", "tie": "tie"}
-UNDECIDED = frozenset({"", "n/a", "#n/a", "nan", "null", "unsettled"})
+UNDECIDED = frozenset({"", "n/a", "#n/a", "na", "<na>", "nan", "null", "unsettled"})
+BLANKS = UNDECIDED | {"none", "-"}
+"""What people and programs write where there is no name or text."""
 
 # "1,234" could be a decimal or a thousand, so a comma is a decimal mark only before other digit counts.
-_DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+DECIMAL_COMMA = re.compile(r"[-+]?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+_SIGNS = str.maketrans("\N{MINUS SIGN}\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH FULL STOP}", "--.")
 
 
 def number(text: str) -> float | None:
     """The finite number that `text` spells, with a decimal point or comma."""
-    text = text.strip()
+    text = (text if text.isascii() else text.translate(_SIGNS)).strip()
     try:
-        value = float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text)
+        value = float(text.replace(",", ".") if DECIMAL_COMMA.fullmatch(text) else text)
     except ValueError:
         return None
     return value if math.isfinite(value) and "_" not in text else None

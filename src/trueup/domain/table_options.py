@@ -64,7 +64,7 @@ _TWO_WORDS = {
 
 def column_name(text: str) -> str:
     """A header such as `Known issues` is one of ours. Any other keeps its spaces, for rubrics to name it by."""
-    name = text.strip().casefold()
+    name = text.strip().strip("\u200b\ufeff").casefold()
     return _TWO_WORDS.get(name, name)
 
 

@@ -8,7 +8,7 @@ from trueup.domain.anchor import Anchor, Artifact, HeldAnchor, Live, file_hash
 from trueup.domain.errors import InputError
 from trueup.domain.rubric import Rubric
 from trueup.domain.table_options import TableOptions
-from trueup.read.documents import load_yaml
+from trueup.read.documents import YAML_ENDINGS, load_yaml
 from trueup.read.text import file_type, read_bytes, read_text
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def parse_anchor(text: str, path: Path) -> Anchor | None:
 
 
 def anchor_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix in (".yaml", ".yml"))
+    return sorted(path for path in folder.rglob("*") if path.suffix in YAML_ENDINGS)
 
 
 def read_anchors(paths: Iterable[Path]) -> list[HeldAnchor]:

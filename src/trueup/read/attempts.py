@@ -55,7 +55,7 @@ def read_attempts(
     table = read_table(source, options, "attempts")
     if "files" in table and not trusted:
         raise InputError("attempts: the server reads no `files`. Send their text as `output`.")
-    table, notes = with_files_read(table, source)
+    table, notes = with_files_read(table, source, options)
     table = as_attempts(with_labels(table, options))
     notes += table.notes
     options.require_applied()

@@ -5,8 +5,8 @@ from typing import Any
 
 from trueup.domain.audit import Baseline, Checklist, Responses
 from trueup.domain.errors import InputError
-from trueup.read.documents import load_json, load_yaml
-from trueup.read.text import file_type, read_text
+from trueup.read.documents import load_document
+from trueup.read.text import read_text
 
 BASELINE = "audit.filled.json"
 
@@ -17,8 +17,7 @@ _ANSWER_KEYS = frozenset(
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    load = load_yaml if file_type(path) in (".yaml", ".yml") else load_json
-    document = load(read_text(path), str(path))
+    document = load_document(read_text(path), path)
     if not isinstance(document, dict):
         raise InputError(f"{path}: expected an object with named parts")
     return document

@@ -1,6 +1,7 @@
 """A table of cases, checked and frozen as a corpus."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -10,12 +11,13 @@ from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.domain.judgment_table import KEY
-from trueup.domain.rubric import Rubric
 from trueup.domain.scale import UNDECIDED, Scale, folded, number, number_text
 from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
-from trueup.read.files_column import with_files_read
 from trueup.read.table import Table, TableSource, read_table
+
+if TYPE_CHECKING:
+    from trueup.domain.rubric import Rubric
 
 _ANSWERS = ("verdict", "score")
 _OF_A_JUDGMENT = (*KEY[1:], *_ANSWERS, "reason", "cause", "detail", "usd")
@@ -32,7 +34,11 @@ class CaseFile:
 
 
 def read_cases(source: TableSource, options: TableOptions) -> CaseFile:
-    table, notes = with_files_read(read_table(source, options, "cases"), source)
+    table, notes = read_table(source, options, "cases"), list[str]()
+    if "files" in table:
+        from trueup.read.files_column import with_files_read  # It brings the settings and git with it.
+
+        table, notes = with_files_read(table, source, options)
     answered = any(name in table for name in _ANSWERS) or bool(table.tool and "judge" in table and "reply" in table)
     # With verdicts beside them, a case may stand once for each judge, variant, trial and order.
     repeats_by = [name for name in KEY[1:] if name in table] if answered else []
@@ -59,7 +65,7 @@ def freeze(cases: Table, scale: Scale, author: str | None = None) -> Corpus:
     return Corpus(frame.drop(ROW))
 
 
-def require_work(cases: Table, rubric: Rubric | None, scale: Scale) -> None:
+def require_work(cases: Table, rubric: "Rubric | None", scale: Scale) -> None:
     """Find what would keep a case from being shown to a judge, before any call is paid for."""
     from_chat = {"input", "output"} if "messages" in cases else set()
     named = rubric.required_columns if rubric else ()
@@ -69,6 +75,11 @@ def require_work(cases: Table, rubric: Rubric | None, scale: Scale) -> None:
     for name in (*needed, *named):
         if name not in cases and name not in from_chat:
             raise cases.missing(name)
+    for name in cases.telltales.intersection(rubric.named_columns if rubric else ()):
+        raise InputError(
+            f"{cases.source}: a judge may not see the column {name!r}, since --map takes the answer from it. "
+            f"Name the part that it needs, as in --map context={name}.FIELD."
+        )
     if "messages" in cases:
         outputs = cases.frame["output"] if "output" in cases else [None] * cases.frame.height
         for row, messages, output in zip(cases.frame[ROW], cases.frame["messages"], outputs, strict=True):
@@ -134,8 +145,8 @@ def _labels(cases: Table, scale: Scale) -> pl.Series:
 def _weights(cases: Table) -> pl.Series:
     def weight(text: str) -> str | None:
         value = number(text)
-        if text.strip() and not (value is not None and 1e-12 <= value <= 1e12):
-            raise ValueError("is not a number above 0")
+        if folded(text) not in UNDECIDED and not (value is not None and 1e-12 <= value <= 1e12):
+            raise ValueError("is not a number above 0, such as 0.5 or 1200")
         return None if value is None else number_text(value)
 
     weights = cases.converted("weight", weight, pl.String)

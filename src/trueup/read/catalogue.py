@@ -16,11 +16,15 @@ from trueup.read.detection_target import read_target
 from trueup.read.table import Table, read_table
 from trueup.read.text import file_type, read_text
 
-_HEADING = re.compile(r"(#+)\s+(.*)")
+_HEADING = re.compile(r" {0,3}(#+(?=\s)|#{2,})\s*(.*)")
+_UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))((?!\d+[.)] )[\w`].*)\n(?:(=)={2,}|-{3,}) *$")
+_BOLD = re.compile(r"(?m)^\*\*(.*\w\.[A-Za-z]\w*[`)]*):?\*\*:? *$")
+_RULE = re.compile(r"(?m)^ *([-*_])(?: *\1){2,} *$")
 _ASIDE = re.compile(r"\(`?([^()`]+)`?\)|`([^`]+)`")
 _FILE = re.compile(r"\w\.[A-Za-z]\w*$")
-_BULLET = re.compile(r"( *)(?:[-*+]|\d+[.)])\s+(.*)")
+_BULLET = re.compile(r"( *)(?:(?:[-*+\u2013\u2014]|\d+[.)])\s+|[•◦▪●]\s*|-(?=[^\W\d]))(?:\[[ xX]\] )?(.*)")
 _TARGET = re.compile(r"[*_]*detection\s+target[*_]*\s*:[*_]*", re.IGNORECASE)
+_TARGET_NAMED = re.compile(r"detection\s+target\W*[:|]", re.IGNORECASE)
 _SET_ASIDE = re.compile(r"<!--.*?-->|^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\1", re.DOTALL | re.MULTILINE)
 _ENTRIES = re.compile(r"\bentr(?:y|ies) (#?\d+(?:(?:, and |, ?| and | ?[-\u2013] ?)#?\d+)*)", re.I)
 _COUNT = re.compile(r"\b(\d{1,5})(?:(?: of |/)\d+)? entries", re.I)
@@ -41,8 +45,9 @@ def read_catalogue(path: Path) -> list[Section]:
     sections: list[Section] = []
     bullets: list[tuple[Section, int, list[str]]] = []
     indent = artifact_level = None
-    text = _SET_ASIDE.sub(lambda found: "\n" * found[0].count("\n"), read_text(path).expandtabs(4))
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(_plain(read_text(path)).split("\n"), 1):
+        bullet = _BULLET.match(line)
+        words = bullet[2] if bullet else line.strip()
         if heading := _HEADING.fullmatch(line):
             level, named = len(heading[1]), _section(heading[2])
             names_file = bool(_FILE.search(named.file or ""))
@@ -51,14 +56,18 @@ def read_catalogue(path: Path) -> list[Section]:
                 sections.append(named)
                 artifact_level = level if names_file else None
             indent = None
-        elif (bullet := _BULLET.match(line)) and sections and (indent is None or len(bullet[1]) <= indent):
-            bullets.append((sections[-1], number, [bullet[2]]))
+        elif indent is not None and _TARGET.match(words):
+            bullets[-1][2].append(words)  # It belongs to the flaw above, however it is indented.
+        elif bullet and sections and (indent is None or len(bullet[1]) <= indent):
+            bullets.append((sections[-1], number, [words]))
             indent = len(bullet[1])
         elif indent is not None and line.strip():
             if line.startswith(" ") or bullets[-1][2][-1]:
-                bullets[-1][2].append(bullet[2] if bullet else line)
+                bullets[-1][2].append(words)
         elif indent is not None:
             bullets[-1][2].append("")
+        elif artifact_level and _TARGET_NAMED.search(line):
+            raise InputError(f"{path}, line {number}: a detection target outside a list. Give each flaw a bullet.")
     for section, number, lines in bullets:
         section.issues.append(issue := _issue(" ".join(" ".join(lines).split())))
         KnownIssue.checked(issue, f"{path}, line {number}")
@@ -67,6 +76,13 @@ def read_catalogue(path: Path) -> list[Section]:
             f"{path}: holds no known issues. Give each artifact a heading, and each flaw a bullet under it."
         )
     return [section for section in sections if section.issues]
+
+
+def _plain(text: str) -> str:
+    """Without comments, code and rules, and with `#` for an underlined or bold heading. Lines keep their numbers."""
+    text = _SET_ASIDE.sub(lambda found: "\n" * found[0].count("\n"), text.expandtabs(4).replace("\xa0", " "))
+    text = _UNDERLINED.sub(lambda found: f"{'#' if found[2] else '##'} {found[1]}\n", text)
+    return _RULE.sub("", _BOLD.sub(r"###### \1", text))
 
 
 def _section(heading: str) -> Section:

@@ -1,10 +1,21 @@
 """JSON and YAML documents, with faults placed by line."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from trueup.domain.errors import InputError
 from trueup.domain.limits import TOO_DEEP, too_deep
+from trueup.read.slips import not_valid
+from trueup.read.text import file_type
+
+YAML_ENDINGS = (".yaml", ".yml")
+DOCUMENT_ENDINGS = (".json", *YAML_ENDINGS)
+_NEAR = 12
+
+
+def load_document(text: str, path: Path) -> Any:
+    return (load_yaml if file_type(path) in YAML_ENDINGS else load_json)(text, str(path))
 
 
 def load_json(text: str, source: str, first_line: int = 1) -> Any:
@@ -12,7 +23,10 @@ def load_json(text: str, source: str, first_line: int = 1) -> Any:
         document = json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise InputError(f"{source}, line {line}: not valid JSON: {error.msg} (column {error.colno})") from None
+        near = text[max(error.pos - _NEAR, 0) : error.pos + 4]
+        cause = "several values need a line each, or a list around them" if error.msg == "Extra data" else error.msg
+        message = not_valid("JSON", f"{cause} (column {error.colno})", near)
+        raise InputError(f"{source}, line {line}: {message}") from None
     except RecursionError:
         raise InputError(f"{source}, line {first_line}: {TOO_DEEP}") from None
     except ValueError:

@@ -7,7 +7,7 @@ import polars as pl
 
 from trueup.domain.errors import InputError, StorageError
 from trueup.domain.table_options import TableOptions
-from trueup.read.grids import guard_formulas
+from trueup.read.delimited import guard_formulas
 from trueup.read.table import read_table
 
 _ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".parquet")

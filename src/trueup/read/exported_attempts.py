@@ -7,7 +7,7 @@ import polars as pl
 from trueup.domain import judgment_table
 from trueup.domain.case import WORK
 from trueup.read.table import Table
-from trueup.read.tools import label_studio
+from trueup.read.tools import LABEL_STUDIO
 
 
 def as_attempts(table: Table) -> Table:
@@ -21,6 +21,6 @@ def as_attempts(table: Table) -> Table:
             notes += (f"Left out {failed:,} of the requests, which have no whole reply.",)
         frame = frame.filter(pl.col("reply").is_not_null())
     # A labelling tool holds the user's own work, under the user's own ids.
-    keeps_ids = table.tool == label_studio.NAME and not table.numbered
+    keeps_ids = table.tool == LABEL_STUDIO and not table.numbered
     dropped = {*judgment_table.SCHEMA, "reply"} - ({"id"} if keeps_ids else set())
     return replace(table, frame=frame.drop(dropped, strict=False), notes=notes)

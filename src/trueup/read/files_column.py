@@ -7,18 +7,21 @@ import polars as pl
 
 from trueup.domain.case import structured
 from trueup.domain.errors import InputError, shown
+from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
 from trueup.read.settings import read_settings
 from trueup.read.table import Table, TableSource
 from trueup.read.work import read_work, skipped_text
 
 
-def with_files_read(table: Table, source: TableSource) -> tuple[Table, list[str]]:
+def with_files_read(table: Table, source: TableSource, options: TableOptions) -> tuple[Table, list[str]]:
     """The files join the `output`, where prompts, required checks and length see them. Notes list what was skipped."""
     if "files" not in table:
         return table, []
     root = read_settings().root
     folders = [Path(source).absolute().parent if isinstance(source, str | PathLike) else Path.cwd(), root]
+    tables = [Path(its) for its in (source, options.labels) if isinstance(its, str | PathLike)]
+    answers = [its.resolve() for its in (*tables, folders[0] / "known-issues.md", root / "anchors")]
     outputs = table.frame["output"].to_list() if "output" in table else [None] * table.frame.height
     texts: dict[str, str] = {}
     skipped: dict[str, str] = {}
@@ -27,7 +30,7 @@ def with_files_read(table: Table, source: TableSource) -> tuple[Table, list[str]
             if not (names := _names(cell)):
                 continue
             if cell not in texts:
-                work = read_work(names, folders, root)
+                work = read_work(names, folders, root, answers)
                 texts[cell], skipped = work.text, skipped | work.skipped
         except InputError as error:
             raise table.fault(row, f"files: {error}") from None

@@ -7,7 +7,7 @@ from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.scale import folded
 from trueup.read.cells import ROW
 from trueup.read.table import Table
-from trueup.read.tools.export import VERSIONS
+from trueup.read.tools import VERSIONS
 
 CASE, LABEL_ROW = "#case", "#label"
 _KEY = "#key"

@@ -25,3 +25,14 @@ def _at(value: Any, path: list[str]) -> Any:
         fields = value.items() if isinstance(value, dict) else ()
         value = next((inner for name, inner in fields if column_name(name) == step), None)
     return value
+
+
+def without_field(column: pl.Series, path: list[str]) -> pl.Series:
+    def rest(text: str | None) -> Any:
+        holder = _at(value := structured(text), path[:-1])
+        names = [name for name in holder if column_name(name) == path[-1]] if isinstance(holder, dict) else []
+        for name in names:
+            del holder[name]
+        return value if names else text
+
+    return text_series(column.name, list(map(rest, column)))

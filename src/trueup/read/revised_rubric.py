@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from trueup.domain.rubric import Rubric
+from trueup.read.documents import DOCUMENT_ENDINGS
 from trueup.read.rubric import rubric_text
 from trueup.read.text import file_type
 
@@ -14,7 +15,7 @@ _SETTING = re.compile(r"(?m)^(?:#.*\n)*([\w-]+):.*\n(?:(?:[ \t-].*)?\n)*")
 def revised_text(rubric: Rubric, older: str, path: Path) -> str:
     """What other tools keep in the front matter stays as it was written."""
     text = rubric_text(rubric, path)
-    block = None if file_type(path) in (".json", ".yaml", ".yml") else _FRONT_MATTER.match(older)
+    block = None if file_type(path) in DOCUMENT_ENDINGS else _FRONT_MATTER.match(older)
     written = _FRONT_MATTER.match(text)
     ours = set(Rubric.model_fields) - {"name"} | {
         found[1] for found in _SETTING.finditer(written[1] if written else "")

@@ -1,6 +1,5 @@
 """A rubric as it stood in a git revision."""
 
-import json
 import os
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from trueup.domain.errors import InputError
 from trueup.domain.rubric import Rubric
 from trueup.read.git import GitError, git
 from trueup.read.rubric import parse_rubric
-from trueup.read.text import read_text
+from trueup.read.text import as_utf8, read_text
 
 
 def rubric_at(revision: str, path: str) -> Rubric:
@@ -25,9 +24,7 @@ def _text_at(revision: str, path: str) -> str:
     for place in (f"./{path}", path):
         try:
             held = git(Path(), "cat-file", "blob", "--end-of-options", f"{revision}:{place}")
-            return held.decode(json.detect_encoding(held)).replace("\r\n", "\n")
+            return as_utf8(held, f"{revision}:{path}").decode()
         except GitError as error:
             cause = error
-        except UnicodeDecodeError as error:
-            raise InputError(f"{revision}:{path}: cannot be read from git: {error}") from None
     raise InputError(f"{revision}:{path}: there is no such file, and git says: {cause}")

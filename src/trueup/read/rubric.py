@@ -12,13 +12,18 @@ from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.rubric import Rubric
 from trueup.read.dimension_blocks import dimension_blocks
-from trueup.read.documents import load_json, load_yaml
+from trueup.read.documents import DOCUMENT_ENDINGS, YAML_ENDINGS, load_document
 from trueup.read.front_matter import FRONT_MATTER, split_front_matter
 from trueup.read.text import file_type, read_text
 
 RubricSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Rubric
 
 _SKILL_RUBRIC = re.compile(r"^#+ *LLM-as-(a-)?Judge Rubric", re.IGNORECASE | re.MULTILINE)
+# Front matter that is not quite: under a title, never closed, in TOML or JSON, or with a slip in its first key.
+_STRAY_SETTINGS = re.compile(
+    r"\s*+(?:.+\n\s*+){0,2}?(?:-{3,}|\+{3}|—-?)\s*\n(?:.*[:={].*\n){0,5}?[{ \"]*"
+    r"(classes|passing|scale|pass_at|pairwise|criteria|tiers|by_entry|raw|parse)\"? *[:=]"
+)
 
 
 def read_rubric(source: RubricSource) -> Rubric:
@@ -32,9 +37,9 @@ def read_rubric(source: RubricSource) -> Rubric:
 
 def parse_rubric(text: str, path: Path) -> Rubric:
     """`path` gives the format, the default name and the place in messages."""
-    source, ending = str(path), file_type(path)
-    if ending in (".json", ".yaml", ".yml"):
-        settings = _lowered((load_json if ending == ".json" else load_yaml)(text, source), source)
+    source = str(path)
+    if file_type(path) in DOCUMENT_ENDINGS:
+        settings = _lowered(load_document(text, path), source)
     else:
         settings = _from_markdown(text, source)
         is_skill = path.name.casefold() == "skill.md" or _SKILL_RUBRIC.search(text)
@@ -63,12 +68,12 @@ def rubric_text(rubric: Rubric, path: Path) -> str:
     def dumped() -> str:
         return yaml.dump(settings, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=120)
 
-    if file_type(path) in (".yaml", ".yml"):
+    if file_type(path) in YAML_ENDINGS:
         return dumped()
     body = settings.pop("text", "") + ("" if rubric.raw or not rubric.text else "\n")
     if settings:
         return f"---\n{dumped()}---\n{body}"
-    return f"---\n---\n{body}" if FRONT_MATTER.match(body) else body
+    return f"---\n---\n{body}" if FRONT_MATTER.match(body) or _STRAY_SETTINGS.match(body) else body
 
 
 def _skill_criteria(text: str) -> list[Criterion]:
@@ -111,6 +116,11 @@ def _with_code(rubric: Rubric, folder: Path) -> Rubric:
 
 def _from_markdown(text: str, source: str) -> dict[str, Any]:
     front, body = split_front_matter(text, source)
+    if body == text and (stray := _STRAY_SETTINGS.match(text)):
+        raise InputError(
+            f"{source}, line {stray[0].count(chr(10)) + 1}: {stray[1]!r} would be sent to the judge as prose. "
+            "Start the file with a line of ---, then settings such as `classes: [a, b]`, then another ---."
+        )
     given = _lowered(front, source)
     # Other tools keep their own keys in front matter, so only a near miss of ours is a fault.
     for key in given.keys() - Rubric.model_fields.keys():

@@ -25,6 +25,11 @@ def infer_scale(cases: Table, verdicts: Table | None) -> Scale:
         return Scale("ordinal", ())
     if len(words) > MOST_CLASSES:
         raise InputError(f"{cases.source}: the labels read as free text, not classes: {listed(words, 3)}")
+    if "NA" in cases.spellings("label"):
+        raise InputError(
+            f"{cases.source}: the label 'NA' could be a class, or no label. "
+            "Give a rubric with `classes`, which says which."
+        )
     shared = {word: text for word, text in given.items() if words.keys() & given.keys()}
     return Scale("classes", tuple((shared | words if len(shared) <= MOST_CLASSES else words).values()))
 

@@ -17,12 +17,11 @@ from trueup.domain.scale import folded
 from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW, from_records, from_typed, merged_spellings
 from trueup.read.documents import load_json, load_yaml
-from trueup.read.grids import read_delimited, read_workbook
-from trueup.read.nested import with_nested
-from trueup.read.records import from_document, from_json_lines, json_lines
+from trueup.read.nested import with_nested, without_field
+from trueup.read.numbers import with_decimal_points
+from trueup.read.records import from_document, from_json_lines, holds_lines, json_lines
 from trueup.read.text import file_type, read_bytes, read_text, read_utf8
-from trueup.read.tools import read_export, tool_of
-from trueup.read.tools.identity import identified
+from trueup.read.tools import reader_of
 
 
 class DataFrame(Protocol):
@@ -55,6 +54,10 @@ class Table:
     """What was left out in reading it."""
     labels: "Table | None" = None
     """The table that its labels were joined from."""
+    header: tuple[str, ...] = ()
+    """The columns as the user has them, before any is renamed or added."""
+    telltales: frozenset[str] = frozenset()
+    """Columns of objects from which a label or the like was taken."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame.columns
@@ -70,9 +73,11 @@ class Table:
         return InputError(f"{self.source}, {self.row_word} {row}: {cause}")
 
     def missing(self, column: str) -> InputError:
-        return InputError(
-            f"{self.source}: no {column!r} column among {listed(self.columns)}. Name it with --map {column}=COLUMN."
-        )
+        names = self.header or self.columns
+        if len(names) == 1 and "," in names[0]:
+            return InputError(f"{self.source}: each row is one cell, {shown(names[0])}. Split it into columns.")
+        advice = f"Name it with --map {column}=COLUMN."
+        return InputError(f"{self.source}: no {column!r} column among {listed(names)}. {advice}")
 
     def spellings(self, column: str) -> list[str]:
         """The column's different values, in order of appearance."""
@@ -115,10 +120,16 @@ def read_table(source: TableSource, options: TableOptions, noun: str) -> Table:
         table = table.using(_without_blank_rows(table))
     if not table.columns or table.frame.is_empty():
         raise InputError(f"{table.source}: holds no {noun}")
-    table = table.using(with_nested(table.frame, [*options.columns.values(), *options.where]))
+    frame = with_nested(table.frame, [*options.columns.values(), *options.where])
+    table = replace(table, frame=frame, header=tuple(table.columns))
     numbered = (table.numbered or {*table.columns} >= _OF_LABEL_STUDIO) and options.columns.get("id", "") not in table
     table = filtered(_renamed(replace(table, numbered=numbered), options), options)
-    return table.using(identified(table.frame)) if table.tool and "id" in table else table
+    table = table.using(with_decimal_points(table.frame, table.fault))
+    if table.tool and "id" in table:
+        from trueup.read.tools.identity import identified
+
+        return table.using(identified(table.frame))
+    return table
 
 
 def _without_blank_rows(table: Table) -> pl.DataFrame:
@@ -131,18 +142,19 @@ def _without_blank_rows(table: Table) -> pl.DataFrame:
 
 
 def _from_file(path: Path, options: TableOptions) -> Table:
+    """Each format's code is imported only for that format."""
     source, known = str(path), _KNOWN.union(options.columns.values())
     match file_type(path):
         case ".csv" | ".tsv" | ".txt":
+            from trueup.read.delimited import read_delimited
+
             return Table(read_delimited(path, known), source)
         case ".xlsx" | ".xlsm" | ".xls" | ".ods":
+            from trueup.read.workbook import read_workbook
+
             return Table(read_workbook(path, known), source)
-        case ".jsonl" | ".ndjson":
-            data = read_utf8(path)
-            return _exported_lines(data, source, options) or Table(from_json_lines(data, source), source, "line")
-        case ".json":
-            document = load_json(read_text(path) or "[]", source)
-            return _exported(document, source, options) or Table(from_document(document, source), source, "record")
+        case ".json" | ".jsonl" | ".ndjson":
+            return _from_json(path, options)
         case ".eval":
             from trueup.read.tools.inspect_archive import unpacked
 
@@ -159,29 +171,31 @@ def _from_file(path: Path, options: TableOptions) -> Table:
             except pl.exceptions.PolarsError as error:
                 raise InputError(f"{path}: not a Parquet file: {str(error).splitlines()[0]}") from None
     # DeepEval's runs and downloaded batches may have no ending.
-    if read_bytes(path).lstrip().startswith(b"{"):
-        text = read_text(path)
-        document = (
-            [record for _, record in json_lines(text.encode(), source)] if "}\n{" in text else load_json(text, source)
-        )
-        if export := _exported(document, source, options):
-            return export
+    if read_bytes(path).lstrip().startswith(b"{") and (table := _from_json(path, options)).tool:
+        return table
     raise InputError(f"{path}: a table's name must end in .csv, .tsv, .json, .jsonl, .yaml, .parquet or .xlsx")
 
 
+def _from_json(path: Path, options: TableOptions) -> Table:
+    data, source = read_utf8(path), str(path)
+    if not holds_lines(data, file_type(path)):
+        text, data = data.decode(), b""  # A large file is not held twice.
+        document, text = load_json(text or "[]", source), ""
+        return _exported(document, source, options) or Table(from_document(document, source), source, "record")
+    # An ordinary table costs only its first line.
+    is_export = reader_of([record for _, record in islice(json_lines(data, source), 1)])
+    export = _exported([record for _, record in json_lines(data, source)], source, options) if is_export else None
+    return export or Table(from_json_lines(data, source), source, "line")
+
+
 def _exported(document: Any, source: str, options: TableOptions) -> Table | None:
-    if not (tool := tool_of(document)):
+    if not (reader := reader_of(document)):
         return None
-    export = read_export(tool, document, source, options)
+    from trueup.read.tools.export import read_export
+
+    export = read_export(reader, document, source, options)
     frame = from_records(export.rows, f"{source}, {export.row_word}")
     return Table(frame, source, export.row_word, export.tool, export.numbered, tuple(export.notes))
-
-
-def _exported_lines(data: bytes, source: str, options: TableOptions) -> Table | None:
-    """An ordinary table costs only its first line."""
-    if not tool_of([record for _, record in islice(json_lines(data, source), 1)]):
-        return None
-    return _exported([record for _, record in json_lines(data, source)], source, options)
 
 
 def _from_memory(source: Any, noun: str) -> pl.DataFrame:
@@ -199,9 +213,16 @@ def _renamed(table: Table, options: TableOptions) -> Table:
     """The user's name goes away, so that a rubric cannot reach the label under it."""
     taken = {ours: theirs for ours, theirs in options.columns.items() if theirs in table}
     options.applied.update(("--map", theirs) for theirs in taken.values())
-    frame = table.frame
-    kept = {name: frame[name] for name in frame.columns if name not in taken.values()}
-    return table.using(pl.DataFrame(kept | {ours: frame[theirs] for ours, theirs in taken.items()}))
+    columns, telltales = table.frame.to_dict(), set()
+    inside = [theirs for ours, theirs in taken.items() if ours in HIDDEN and theirs not in table.header]
+    for parent, *path in (theirs.split(".") for theirs in inside):
+        if {parent, *(ours for ours, theirs in taken.items() if theirs == parent)} & {*SHOWN}:
+            columns[parent] = without_field(columns[parent], path)
+        else:
+            telltales.add(parent)
+    kept = {name: column for name, column in columns.items() if name not in taken.values()}
+    frame = pl.DataFrame(kept | {ours: columns[theirs] for ours, theirs in taken.items()})
+    return replace(table, frame=frame, telltales=frozenset(telltales))
 
 
 def filtered(table: Table, options: TableOptions) -> Table:

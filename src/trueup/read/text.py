@@ -40,8 +40,11 @@ def read_text(path: Path) -> str:
 
 
 def read_utf8(path: Path) -> bytes:
+    return as_utf8(read_bytes(path), path)
+
+
+def as_utf8(data: bytes, source: object) -> bytes:
     """With plain line ends. Only encodings that a file can announce are read: a guess could change its words."""
-    data = read_bytes(path)
     if data.isascii() and b"\r" not in data and b"\0" not in data[:4]:
         return data  # As most large exports are.
     text, recoded = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)), io.BytesIO()
@@ -51,6 +54,6 @@ def read_utf8(path: Path) -> bytes:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, text.buffer.tell() - len(error.object) + error.start) + 1
         raise InputError(
-            f'{path}, line {line}: not UTF-8 text. Save the file as UTF-8 (in Excel, "CSV UTF-8").'
+            f'{source}, line {line}: not UTF-8 text. Save it as plain text in UTF-8 (in Excel: Save As, "CSV UTF-8").'
         ) from None
     return recoded.getvalue()

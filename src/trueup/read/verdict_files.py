@@ -16,12 +16,11 @@ from trueup.domain.model import Model
 from trueup.domain.scale import folded, number
 from trueup.domain.table_options import TableOptions
 from trueup.read.catalogue import case_named
-from trueup.read.documents import load_yaml
+from trueup.read.documents import YAML_ENDINGS, load_yaml
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.text import file_type, read_text
 from trueup.read.times import moment
 
-_YAML = (".yaml", ".yml")
 _TIERS = {"partial": WARN, "incomplete": "", "blocked": ""}
 
 
@@ -81,7 +80,7 @@ def read_verdicts(
         return read_table(source, options, "verdicts")  # type: ignore[arg-type]
     runs = []
     for path in dict.fromkeys(map(Path, given)):
-        files = sorted(its for its in path.rglob("*") if file_type(its) in _YAML) if path.is_dir() else [path]
+        files = sorted(its for its in path.rglob("*") if file_type(its) in YAML_ENDINGS) if path.is_dir() else [path]
         found = [run for file in files for run in _runs_in(file)]
         if not found and len(given) == 1 and not path.is_dir():
             return read_table(path, options, "verdicts")
@@ -94,7 +93,7 @@ def read_verdicts(
 
 
 def _runs_in(file: Path) -> list[_Run]:
-    text = read_text(file) if file_type(file) in _YAML else ""
+    text = read_text(file) if file_type(file) in YAML_ENDINGS else ""
     document = load_yaml(text, str(file)) if "overall_score" in text else None
     listed = document if isinstance(document, list) else [document]
     return [_Run.checked(its, str(file)) for its in listed if isinstance(its, dict) and "overall_score" in its]

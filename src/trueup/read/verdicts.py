@@ -54,7 +54,7 @@ def read_recorded(verdicts: Table, ids: pl.Series, scale: Scale, threshold: floa
     if not matched.any():
         raise InputError(
             f"{table.source}: no id matches a case. Its ids look like {shown(table.frame['id'][0])}, "
-            f"and the cases' like {shown(ids[0])}."
+            f"and the cases' like {shown(ids[0])}. If the ids stand in another column, name it: --map id=COLUMN"
         )
     unmatched = table.frame["id"].filter(~matched)
     table = table.using(table.frame.filter(matched))
@@ -89,11 +89,13 @@ def _answers(table: Table, scale: Scale, threshold: float | None) -> list[pl.Ser
         raise table.fault(table.frame[ROW].filter(written)[0], f"no {column} is {scale.describe()}: {found}")
     stated = table.converted("cause", lambda text: text if text in CAUSES else None, pl.String)
     lack = pl.when(written).then(pl.lit("off_scale")).otherwise(stated.fill_null("not_recorded"))
+    is_score = scale.kind == "ordinal"
+    scores = table.converted(column if is_score else "score", number if is_score else _score, pl.Float64)
     return [
         verdicts,
         pl.select(cause=pl.when(verdicts.is_null()).then(lack)).to_series(),
-        table.converted(column if scale.kind == "ordinal" else "score", number, pl.Float64).alias("score"),
-        table.converted("usd", number, pl.Float64),
+        scores.alias("score"),
+        table.converted("usd", lambda text: number(text.upper().strip("$USD \xa0")), pl.Float64),
         *details(table, table.frame[column].is_in(warnings) if warnings else None),
     ]
 
@@ -105,6 +107,12 @@ def _respelled(given: pl.Series, ids: pl.Series) -> pl.Series:
         return given
     respelled = given.str.to_lowercase().replace_strict(lowered, ids, default=None, return_dtype=pl.String)
     return respelled.zip_with(respelled.is_not_null(), given)
+
+
+def _score(text: str) -> float | None:
+    """Beside a verdict, it may be written as `8/10`."""
+    points, slash, top = text.partition("/")
+    return number(points if slash and number(top) else text)
 
 
 def _trial(text: str) -> int | None:

@@ -29,6 +29,7 @@ _SECRETS = (
 )
 _NOT_WORK = (".git", ".trueup")
 _MAY_BE_SECRET = "may hold a secret"
+_HOLDS_ANSWERS = "holds the answers"
 _NOT_TEXT = "not text"
 _BINARY_CHANGE = re.compile(r"^Binary files (?:a/)?(.*) and (?:b/)?(.*) differ$", re.MULTILINE)
 
@@ -41,6 +42,7 @@ class Work:
     bare: bool = False
     """One file was named: it reads as it would on standard input or in an `output` column."""
     size: int = 0
+    answers: Sequence[Path] = ()
 
     @property
     def text(self) -> str:
@@ -54,9 +56,12 @@ class Work:
             raise InputError(f"{name}: the work is over {MOST_BYTES // 10**6} MB, more than any judge can read")
 
 
-def read_work(names: Sequence[str], folders: Sequence[Path], root: Path) -> Work:
-    """Each name is looked for in `folders`, in turn. Nothing outside the project's `root` is read."""
-    work = Work()
+def read_work(names: Sequence[str], folders: Sequence[Path], root: Path, answers: Sequence[Path] = ()) -> Work:
+    """Each name is looked for in `folders`, in turn. Nothing outside the project's `root` is read.
+
+    `answers` are files and folders that give the truth away. They are no part of a folder or a range.
+    """
+    work = Work(answers=[path for path in answers if path.is_relative_to(root) and path.exists()])
     for name in names:
         places = (folder / name for folder in folders)
         path = next(filter(os.path.exists, places), None)
@@ -96,6 +101,8 @@ def _add_file(work: Work, path: Path, root: Path, named: bool = False) -> None:
         work.skipped[name] = "a link to somewhere outside the project"
     elif _is_secret(path) or _is_secret(target) or set(target.relative_to(root).parts) & set(_NOT_WORK):
         work.skipped[name] = _MAY_BE_SECRET
+    elif not named and any(map(target.is_relative_to, work.answers)):
+        work.skipped[name] = _HOLDS_ANSWERS
     elif not target.is_file():
         work.skipped[name] = "not a plain file"
     elif (size := target.stat().st_size) > MOST_BYTES and not named:
@@ -155,9 +162,14 @@ def _add_range(work: Work, revisions: str, root: Path) -> None:
             raise InputError(f"{revisions}: neither a file nor a git range that can be read: {error}") from None
         return changes.decode(errors="replace").replace("\r\n", "\n")
 
-    secret = diff("--name-only", "-z", paths=[f":(glob,icase)**/{pattern}" for pattern in _SECRETS])
-    work.skipped |= dict.fromkeys(filter(None, secret.split("\0")), _MAY_BE_SECRET)
-    others = [f":(exclude,glob,icase)**/{pattern}" for pattern in _SECRETS]
+    barred = {
+        _MAY_BE_SECRET: [f"glob,icase)**/{pattern}" for pattern in _SECRETS],
+        _HOLDS_ANSWERS: [f"literal){path.relative_to(root).as_posix()}" for path in work.answers],
+    }
+    for reason, patterns in barred.items():
+        changed = diff("--name-only", "-z", paths=[f":({pattern}" for pattern in patterns]) if patterns else ""
+        work.skipped |= dict.fromkeys(filter(None, changed.split("\0")), reason)
+    others = [f":(exclude,{pattern}" for patterns in barred.values() for pattern in patterns]
     if text := diff("--src-prefix=a/", "--dst-prefix=b/", paths=[".", *others]):
         work.make_room(revisions, len(text))
         work.parts["changes" if "changes" not in work.parts else revisions] = text

@@ -6,6 +6,7 @@ import yaml
 
 from trueup.domain.errors import InputError
 from trueup.domain.limits import MOST_DEPTH, TOO_DEEP
+from trueup.read.slips import not_valid
 
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
@@ -34,8 +35,9 @@ def load(text: str, source: str, first_line: int) -> Any:
         _require_modest(text)
         documents = [item for item in yaml.load_all(text, _Loader) if item is not None]
     except yaml.MarkedYAMLError as error:
-        line = first_line + (error.problem_mark.line if error.problem_mark else 0)
-        raise InputError(f"{source}, line {line}: not valid YAML: {error.problem}") from None
+        line = error.problem_mark.line if error.problem_mark else 0
+        near = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+        raise InputError(f"{source}, line {first_line + line}: {not_valid('YAML', str(error.problem), near)}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{source}: not valid YAML: {str(error).splitlines()[0]}") from None
     return documents[0] if len(documents) == 1 else documents or None

@@ -4,26 +4,17 @@ import re
 from typing import Any
 
 from trueup.domain.table_options import TableOptions
+from trueup.read.tools import DEEPEVAL_LISTS
 from trueup.read.tools.export import Export, Judged, Row, own_fields, tabulated, verdict_of
 
-_LISTS = ("testCases", "conversationalTestCases")
 _BY_POSITION = re.compile(r"(conversational_)?test_case_\d+")
-
-
-def recognises(document: Any) -> bool:
-    return isinstance(document, dict) and ("testRunData" in document or _has_metrics(document))
 
 
 def read(document: Any, options: TableOptions) -> Export:
     run = document.get("testRunData", document)
-    cases = [case for name in _LISTS for case in run.get(name) or []]
+    cases = [case for name in DEEPEVAL_LISTS for case in run.get(name) or []]
     numbered = all(_BY_POSITION.fullmatch(case["name"]) for case in cases)
     return tabulated("DeepEval", "test case", cases, _case, numbered)
-
-
-def _has_metrics(run: Row) -> bool:
-    lists = (cases for name in _LISTS if isinstance(cases := run.get(name), list) and cases)
-    return "metricsScores" in run or any(isinstance(cases[0], dict) and "metricsData" in cases[0] for cases in lists)
 
 
 def _case(case: Row) -> Judged:

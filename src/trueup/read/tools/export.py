@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeAlias
+from importlib import import_module
+from typing import Any, TypeAlias
 
 from trueup.domain import transcript
 from trueup.domain.case import HIDDEN, SHOWN
@@ -10,14 +11,12 @@ from trueup.domain.errors import InputError
 from trueup.domain.judgment_table import SCHEMA
 from trueup.domain.scale import FAIL, PASS
 from trueup.domain.table_options import TableOptions, column_name
+from trueup.read.tools import VERSIONS
 
 Row: TypeAlias = dict[str, Any]
 
-MALFORMED = (InputError, AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError)
+_MALFORMED = (InputError, AttributeError, IndexError, KeyError, RecursionError, TypeError, ValueError)
 """What reading a record raises when it has another shape than its tool gives it."""
-
-VERSIONS = ("provider", "prompt_index", "epoch")
-"""The columns that say which of a sample's several outputs a row holds."""
 
 _OURS = {*SHOWN, *HIDDEN, *SCHEMA, *VERSIONS, "author", "bounds", "reply", "sample", "time"} - {"context"}
 
@@ -33,12 +32,6 @@ class Export:
     notes: list[str] = field(default_factory=list)
 
 
-class Tool(Protocol):
-    def recognises(self, document: Any) -> bool: ...
-
-    def read(self, document: Any, options: TableOptions) -> Export: ...
-
-
 @dataclass(frozen=True)
 class Judged:
     """One piece of work, and what each of the tool's judges made of it."""
@@ -47,6 +40,16 @@ class Judged:
     judgments: list[Row]
     error: str | None = None
     """What stopped the tool before every judge had answered."""
+
+
+def read_export(reader: str, document: Any, source: str, options: TableOptions) -> Export:
+    try:
+        export: Export = import_module(f"trueup.read.tools.{reader}").read(document, options)
+    except _MALFORMED as error:
+        raise InputError(f"{source}: {_malformed(error)}") from None
+    if not export.rows:
+        raise InputError(f"{source}: this file of {export.tool} holds no output to judge")
+    return export
 
 
 def tabulated(
@@ -73,10 +76,6 @@ def tabulated(
     return Export(tool, row_word, rows, numbered, notes if failed else [])
 
 
-def first_record(document: Any) -> Mapping[str, Any]:
-    return document[0] if isinstance(document, list) and document and isinstance(document[0], dict) else {}
-
-
 def own_fields(fields: Mapping[str, Any] | None, home: str) -> Row:
     """A data set's fields were written before the output, so its `label` is no label of that output.
 
@@ -94,7 +93,7 @@ def content_text(content: Any) -> str:
     return transcript.turns([{"role": "user", "content": content}])[0].text
 
 
-def malformed(error: Exception) -> str:
+def _malformed(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
     cause = f"{error} is missing" if isinstance(error, KeyError) else "a field is of another kind than expected"
@@ -105,5 +104,5 @@ def _each(records: Iterable[Any], read: Callable[[Any], Judged | None], word: st
     for place, record in enumerate(records, 1):
         try:
             yield place, read(record)
-        except MALFORMED as error:
-            raise InputError(f"{word} {place}: {malformed(error)}") from None
+        except _MALFORMED as error:
+            raise InputError(f"{word} {place}: {_malformed(error)}") from None

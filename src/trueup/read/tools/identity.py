@@ -7,7 +7,7 @@ The same output judged again is a further trial.
 import polars as pl
 
 from trueup.domain.case import SHOWN
-from trueup.read.tools.export import VERSIONS
+from trueup.read.tools import VERSIONS
 
 
 def identified(frame: pl.DataFrame) -> pl.DataFrame:

@@ -16,10 +16,6 @@ _UNREAD = "Grade not found in model output"
 _UNSCORED = {"grader_failed": "unreadable", "scoring_failed": "error", "excluded": "not_recorded"}
 
 
-def recognises(document: Any) -> bool:
-    return isinstance(document, dict) and isinstance(document.get("eval"), dict) and "task" in document["eval"]
-
-
 def read(document: Any, options: TableOptions) -> Export:
     run = document["eval"]
     export = tabulated("Inspect AI", "sample", document.get("samples") or [], lambda sample: _sample(sample, run))

@@ -7,16 +7,11 @@ from typing import Any
 from trueup.domain.errors import InputError, listed
 from trueup.domain.table_options import TableOptions, column_name
 from trueup.read.cells import cell
-from trueup.read.tools.export import Export, Judged, Row, first_record, tabulated
+from trueup.read.tools import LABEL_STUDIO
+from trueup.read.tools.export import Export, Judged, Row, tabulated
 from trueup.read.votes import consensus, contested_notes
 
-NAME = "Label Studio"
 _SIDES = {"left": "a", "right": "b"}
-
-
-def recognises(document: Any) -> bool:
-    task = first_record(document)
-    return isinstance(task.get("data"), dict) and isinstance(task.get("annotations"), list)
 
 
 def read(document: Any, options: TableOptions) -> Export:
@@ -29,7 +24,7 @@ def read(document: Any, options: TableOptions) -> Export:
         )
     column = question if question == asked else "label"
     numbered = any("id" not in map(column_name, task["data"]) for task in document)
-    export = tabulated(NAME, "task", document, lambda task: _task(task, question, column, numbered), numbered)
+    export = tabulated(LABEL_STUDIO, "task", document, lambda task: _task(task, question, column, numbered), numbered)
     contested = {place for place, row in export.rows if row["human_labels"] and row[column] is None}
     return replace(export, notes=contested_notes(len(contested)))
 

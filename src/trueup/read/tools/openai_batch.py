@@ -5,16 +5,9 @@ from typing import Any
 
 from trueup.domain.errors import InputError
 from trueup.domain.table_options import TableOptions
-from trueup.read.tools.export import Export, Judged, Row, content_text, first_record, tabulated
+from trueup.read.tools.export import Export, Judged, Row, content_text, tabulated
 
 _UNFINISHED = {"length": "cut_off", "max_output_tokens": "cut_off", "content_filter": "refused"}
-
-
-def recognises(document: Any) -> bool:
-    line = first_record(document)
-    response = line.get("response")
-    answered = "status_code" in response if isinstance(response, dict) else isinstance(line.get("error"), dict)
-    return "custom_id" in line and (answered or {"method", "url", "body"} <= line.keys())
 
 
 def read(document: Any, options: TableOptions) -> Export:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from trueup.domain.table_options import TableOptions
-from trueup.read.tools.export import Export, Judged, Row, first_record, own_fields, tabulated, verdict_of
+from trueup.read.tools import promptfoo_results
+from trueup.read.tools.export import Export, Judged, Row, own_fields, tabulated, verdict_of
 
 _MODEL_GRADED = re.compile(
     r"(not-)?(.*-rubric|model-graded-.*|context-.*|.*-relevance|factuality|g-eval|pi|select-best"
@@ -23,12 +24,8 @@ _ERROR = re.compile(
 _NO_AUTHOR = re.compile(r"echo$|(file|exec|python|golang|ruby|https?|wss?|webhook)\b")
 
 
-def recognises(document: Any) -> bool:
-    return {"prompt", "vars", "success", "provider"} <= first_record(_results(document)).keys()
-
-
 def read(document: Any, options: TableOptions) -> Export:
-    results = _results(document)
+    results = promptfoo_results(document)
     graded = any(_is_judge(assertion) for result in results for assertion, _ in _assertions(result))
     ids, numbered = _ids(results)
     created = document.get("results", document).get("timestamp") if isinstance(document, dict) else None
@@ -57,12 +54,6 @@ def read(document: Any, options: TableOptions) -> Export:
         return Judged(own | work, judgments, crash)
 
     return tabulated("promptfoo", "result", results, judged, numbered)
-
-
-def _results(document: Any) -> Any:
-    for _ in range(2):  # The command wraps its summary once more than the library does.
-        document = document.get("results") if isinstance(document, dict) else document
-    return document
 
 
 def _test(result: Row) -> Row:
