@@ -7,7 +7,7 @@ import pytest
 
 import trueup
 from trueup.ledger import armings, claims, scorings
-from trueup.ledger.rubric_status import is_strong
+from trueup.ledger.rubric_status import record_grading
 from trueup.workflows.project import Project
 
 
@@ -30,12 +30,13 @@ def test_retries_of_a_repeat_are_one_run(team):
     assert [change.event for change in team.pair.history] == ["armed"]
 
 
-def test_the_job_of_a_dead_process_is_taken_over(team, monkeypatch):
+def test_the_job_of_a_dead_process_is_taken_over(team, monkeypatch, caplog):
     trueup.score_corpus(trueup.capture("sample", cases=team.rows()).corpus)
     monkeypatch.setattr(claims, "_DEAD_AFTER_SECONDS", 0.2)
     monkeypatch.setattr(claims, "_BEAT_SECONDS", 3600)
     with Project() as project, claims.claimed(project.ledger, scorings.newest(project.ledger)[0].job):
         assert trueup.repeat().passed
+    assert caplog.text.count("Waiting for another process") == 1
 
 
 def test_a_run_cut_short_arms_nothing_and_its_spend_stands_apart(team):
@@ -160,6 +161,52 @@ def test_failing_on_a_newer_corpus_disarms(team):
     assert "failed kappa" in team.pair.reason
 
 
+def test_a_failure_on_newer_work_bars_the_older_corpus_in_any_order(team):
+    older = trueup.score_corpus(trueup.capture("older", cases=team.rows(200)).corpus)
+    team.mood("harsh")
+    newer = trueup.score_corpus(trueup.capture("newer", cases=team.rows(start=200)).corpus)
+    team.mood("")
+    for run in (older.run, trueup.score_corpus("older", fresh=True).run):
+        report = trueup.repeat(run)
+        assert report.exit_code == 3 and newer.corpus in report.pairs[0].lacks[0] and not team.gate().sent_back
+
+
+def test_a_run_that_fails_when_it_is_taken_up_again_disarms(team):
+    priced(team)
+    trueup.score_corpus(trueup.capture("large", cases=team.rows(start=200)).corpus, budget=0.05)
+    team.arm(team.rows(200))
+    team.mood("harsh")
+    trueup.score_corpus("large")
+    assert not team.gate().sent_back and "failed kappa" in team.pair.reason
+
+
+def test_an_older_failure_that_is_only_shown_again_disarms_nothing(team):
+    team.mood("harsh")
+    trueup.score_corpus(trueup.capture("old", cases=team.rows(start=200)).corpus)
+    team.mood("")
+    team.arm(team.rows(200))
+    assert trueup.score_corpus("old").state == "fail" and team.pair.armed
+
+
+def test_failing_in_a_checkout_ends_the_certificates_arming(team):
+    team.arm()
+    trueup.certificate()
+    Path(".trueup").rename("elsewhere")
+    team.mood("harsh")
+    trueup.score_corpus(trueup.capture("newer", cases=team.rows(start=60)).corpus)
+    assert not team.gate().sent_back and not trueup.certificate().pairs
+
+
+def test_a_disarming_ends_the_same_rubrics_arming_under_its_former_name(team):
+    team.arm()
+    Path("review.md").rename("renamed.md")
+    team.configure(settings=Path("trueup.toml").read_text().replace("review.md", "renamed.md"))
+    assert [(pair.rubric, pair.armed) for pair in trueup.status().pairs] == [("review", True)]
+    assert team.measure(team.rows(start=60)).passed
+    trueup.disarm(rubric="renamed")
+    assert not team.gate().sent_back
+
+
 def test_trying_another_judge_leaves_the_armed_one_alone(team):
     team.arm()
     report = team.measure(judge="python:judge:grade")
@@ -196,12 +243,19 @@ def test_a_waiver_arms_until_a_person_vouches_for_a_second_author(team):
     assert "second author" in team.pair.reason and not trueup.repeat().passed
 
 
-def test_a_critical_stage_needs_a_strong_rubric(team, monkeypatch):
-    team.arm()
+def test_a_critical_stage_needs_a_rubric_that_is_still_strong(team):
+    def grade(status):
+        entry = {"fingerprint": binding.judge_fingerprint, "status": status, "decisive": True}
+        with Project() as project:
+            record_grading(project.ledger, binding.rubric_version, entry)
+
+    binding = team.arm().pairs[0].arming.binding
     team.configure("critical = true\n")
     assert "critical" in team.pair.reason and trueup.repeat().exit_code == 3
-    monkeypatch.setattr("trueup.workflows.arming.is_strong", lambda *asked: not is_strong(*asked))
+    grade("strong")
     assert trueup.repeat().passed and team.pair.armed
+    grade("uncalibrated")
+    assert "critical" in team.pair.reason and not team.gate().sent_back
 
 
 def test_each_rubric_of_a_stage_answers_for_its_own_attempts(team):

@@ -143,6 +143,7 @@ def test_any_rubric_that_says_what_passes_can_gate(team, rubric, good, bad, show
         (("--stage", "review", "--rubric", "judge.py"), "armed with another"),
         (("--stage", "review", "--field", "label=pass"), "'label'"),
         (("--stage", "review", "missing.txt"), "no such file"),
+        (("--stage", "review", "--input", "tsak.md"), "--input tsak.md: there is no such file"),
     ],
 )
 def test_a_slip_is_no_way_around_an_armed_gate(team, cli, arguments, message):

@@ -15,6 +15,10 @@ DEFAULT_STAGE = "default"
 NO_RUBRIC = "none"
 """Stands for the rubric's name where a command or function judges without one."""
 
+ENOUGH_TO_ARM = 100
+"""Cases of one stage and rubric, on which a good judge usually passes."""
+CAPTURE_COMMAND = f"trueup capture --name NAME --per-pair {ENOUGH_TO_ARM}"
+
 Event = Literal["armed", "disarmed", "lapsed", "restored"]
 """A disarming is final. An arming lapses for as long as the project's files differ from it."""
 
@@ -56,7 +60,7 @@ class Binding(Model):
                 f"the rubric changed (version {self.rubric_version} was measured, and this is {other.rubric_version})"
             )
         if other.judge_fingerprint != self.judge_fingerprint:
-            how = "its model, parameters or code" if other.judge == self.judge else f"it was {self.judge}"
+            how = "its model, address, parameters or code" if other.judge == self.judge else f"it was {self.judge}"
             return f"the judge changed ({how})"
         return "the prompt changed (trueup words it differently now)" if other.prompt != self.prompt else None
 
@@ -106,7 +110,7 @@ class Arming(Model):
         if self.waived and "self_preference" not in settings.waive:
             return "the waiver of self_preference was withdrawn"
         if settings.stage(self.binding.stage).critical and not self.strong:
-            return "the stage is critical, and its rubric was not shown to be strong"
+            return "the stage is critical, and its rubric is not known to be strong"
         return None
 
 

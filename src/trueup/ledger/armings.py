@@ -17,10 +17,8 @@ def history(ledger: Ledger, stage: str | None = None) -> list[Change]:
 
 def records(ledger: Ledger, stage: str | None = None) -> list[Arming]:
     """Oldest first, whether or not they still hold."""
-    query = select(armings.c.record).where(armings.c.event == "armed").order_by(armings.c.number)
     with ledger.reading() as connection:
-        found = connection.scalars(query if stage is None else query.where(armings.c.stage == stage))
-        return [Arming.model_validate_json(record) for record in found]
+        return _records(connection, stage)
 
 
 def disarming_of(arming: Arming, changes: list[Change]) -> Change | None:
@@ -39,13 +37,13 @@ def arm(ledger: Ledger, arming: Arming, unless_disarmed_since: str) -> bool:
     return True
 
 
-def disarm(ledger: Ledger, arming: Arming, cause: DisarmCause, reason: str, member: str | None = None) -> bool:
-    """False when it was disarmed already."""
+def disarm(ledger: Ledger, arming: Arming, cause: DisarmCause, reason: str, member: str | None = None) -> None:
+    """Also where the same judge and rubric were armed under another name of the rubric."""
     with ledger.writing() as connection:
-        if disarming_of(arming, _of(connection, arming.binding)):
-            return False
-        _add(connection, arming, "disarmed", cause=cause, reason=reason, member=member)
-    return True
+        others = _records(connection, arming.binding.stage)[::-1]
+        for one in (arming, *(its for its in others if its.binding.fingerprint == arming.binding.fingerprint)):
+            if not disarming_of(one, _of(connection, one.binding)):
+                _add(connection, one, "disarmed", cause=cause, reason=reason, member=member)
 
 
 def note_lapse(ledger: Ledger, arming: Arming, reason: str | None) -> None:
@@ -54,6 +52,12 @@ def note_lapse(ledger: Ledger, arming: Arming, reason: str | None) -> None:
         own = [change for change in _of(connection, arming.binding) if change.arming == arming.id]
         if reason != (own[-1].reason if own else None) and not disarming_of(arming, own):
             _add(connection, arming, "lapsed" if reason else "restored", reason=reason)
+
+
+def _records(connection: Connection, stage: str | None) -> list[Arming]:
+    query = select(armings.c.record).where(armings.c.event == "armed").order_by(armings.c.number)
+    found = connection.scalars(query if stage is None else query.where(armings.c.stage == stage))
+    return [Arming.model_validate_json(record) for record in found]
 
 
 def _of(connection: Connection, binding: Binding) -> list[Change]:

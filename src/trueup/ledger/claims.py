@@ -1,6 +1,7 @@
 """Lets one process or thread at a time do a job, and another take over when it dies."""
 
 import contextlib
+import logging
 import secrets
 import threading
 import time
@@ -15,6 +16,7 @@ from trueup.ledger.schema.enforcing import claims
 _BEAT_SECONDS = 1.0
 _DEAD_AFTER_SECONDS = 10.0
 _POLL_SECONDS = 0.1
+_WAITING = "Waiting for another process that has this run. If it was killed, this one takes over within %g seconds."
 
 
 def is_held(ledger: Ledger, job: str) -> bool:
@@ -39,7 +41,10 @@ def claimed(ledger: Ledger, job: str) -> Iterator[None]:
                 take(claims.c.holder == holder, time.time())
 
     ledger.add_once(claims, job, beat=0.0)
+    polls = 0
     while not take(claims.c.beat < time.time() - _DEAD_AFTER_SECONDS, time.time()):
+        if (polls := polls + 1) == 1:
+            logging.getLogger(__name__).warning(_WAITING, _DEAD_AFTER_SECONDS)
         time.sleep(_POLL_SECONDS)
     keeper = threading.Thread(target=keep, daemon=True)
     keeper.start()

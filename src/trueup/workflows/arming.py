@@ -19,7 +19,9 @@ from trueup.ledger.schema import enforcing as schema
 from trueup.workflows.bindings import as_configured
 from trueup.workflows.chances import Tries
 from trueup.workflows.contenders import Contender
+from trueup.workflows.corpus_report import saved_report
 from trueup.workflows.project import Project
+from trueup.workflows.standing import every_arming
 
 
 @dataclass(frozen=True)
@@ -96,13 +98,13 @@ def _with_other_families(evidence: Evidence) -> tuple[pl.DataFrame, dict[str, st
 
 def _obstacles(evidence: Evidence, contender: Contender, result: Result) -> list[str]:
     project, binding = evidence.project, contender.entry.binding
-    found = (
-        []
-        if result.checks
-        else ["no case of this corpus counts toward arming it: capture other cases"] * evidence.whole
-    )
     if not contender.entry.on_trial:
         return ["only the first judge of a run can be armed: score this one alone"]
+    found = []
+    if evidence.whole and not result.checks:
+        found.append("no case of this corpus counts toward arming it: capture other cases")
+    if failure := _newer_failure(evidence, binding):
+        found.append(f"{failure}, which is newer evidence: capture other cases")
     fewest = project.settings.bars["decided_rows"].target
     if contender.distinct < fewest <= len(contender.arm.corpus):
         found.append(f"only {contender.distinct} of its cases differ, and it takes {fewest:g}: capture other cases")
@@ -123,16 +125,38 @@ def _strong(evidence: Evidence, contender: Contender) -> bool:
     return rubric is not None and is_strong(evidence.project.ledger, rubric, contender.bound.judge.fingerprint)
 
 
+def _failure(result: Result, corpus: str) -> str | None:
+    failed = [name for name, check in result.checks.items() if check.state == "fail"]
+    return f"it failed {', '.join(failed)} on corpus {corpus}" if failed else None
+
+
+def _newer_failure(evidence: Evidence, binding: Binding) -> str | None:
+    """Of this very judge and rubric, in a later scoring run or on a later corpus."""
+    ledger, own = evidence.project.ledger, evidence.scoring
+    first_captured = {capture.corpus: capture.time for capture in scorings.all_captures(ledger)}
+    for other in scorings.newest(ledger):
+        newer = other.started > own.started or first_captured[other.corpus] > first_captured[own.corpus]
+        if newer and (saved := saved_report(ledger, other)):
+            for entry, result in zip(other.entries, saved.results, strict=True):
+                if entry.binding.fingerprint == binding.fingerprint and (failure := _failure(result, other.corpus)):
+                    return failure
+    return None
+
+
 def _disarm_if_failed(evidence: Evidence, binding: Binding, result: Result) -> None:
     """New evidence against the very judge and rubric that are armed outweighs the old evidence for them."""
-    ledger, scoring = evidence.project.ledger, evidence.scoring
-    if failed := [name for name, check in result.checks.items() if check.state == "fail"]:
-        for arming in armings.records(ledger, binding.stage)[::-1]:
-            later = scoring.run != arming.scoring_run and scoring.started > arming.time
-            if later and arming.binding.fingerprint == binding.fingerprint:
-                reason = f"it failed {', '.join(failed)} on corpus {scoring.corpus}"
-                armings.disarm(ledger, arming, "failed", reason, evidence.project.actor.name)
-                return
+    project, scoring = evidence.project, evidence.scoring
+    if not (failure := _failure(result, scoring.corpus)):
+        return
+    unheard_of = saved_report(project.ledger, scoring) is None
+    for arming in every_arming(project, binding.stage)[::-1]:
+        # A retry of its own run asks again where calls broke down. Raised bars alone only make it lapse.
+        retried = scoring.run == arming.scoring_run and not arming.outgrown_by(project.settings)
+        if arming.binding.fingerprint == binding.fingerprint and (
+            unheard_of or retried or scoring.started > arming.time
+        ):
+            armings.disarm(project.ledger, arming, "failed", failure, project.actor.name)
+            return
 
 
 def _arm(evidence: Evidence, contender: Contender, result: Result, alpha: float) -> bool:

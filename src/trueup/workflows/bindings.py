@@ -3,6 +3,7 @@
 import copy
 import os
 import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,6 +99,13 @@ def scoring_command(project: Project, corpus: str, binding: Binding) -> str:
     words += [word for name, column in binding.columns.items() for word in ("--map", f"{name}={column}")]
     words += [word for name, kept in binding.where.items() for value in kept for word in ("--where", f"{name}={value}")]
     return shlex.join(words)
+
+
+def first_scoring_command(project: Project, corpus: str, stages: Iterable[str]) -> str:
+    """With blanks to fill in where `trueup.toml` does not say who judges these stages."""
+    named = all(configured_judge(project, stage) for stage in stages)
+    blanks = "" if named else " --judge SPEC" if project.settings.rubric else " --rubric FILE --judge SPEC"
+    return f"trueup calibrate --corpus {corpus}{blanks}"
 
 
 def _prompt_hash(judge: Judge, rubric: Rubric | None) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from trueup.domain.access import Action
-from trueup.domain.arming import stage_key
+from trueup.domain.arming import ENOUGH_TO_ARM, stage_key
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, listed, shown
@@ -24,10 +24,10 @@ from trueup.read.cases import freeze, read_cases, require_work
 from trueup.read.table import TableSource
 from trueup.read.times import ago, moment
 from trueup.stats.allotment import evenly
+from trueup.workflows.bindings import first_scoring_command
 from trueup.workflows.project import Project
 
 WINDOW, PER_PAIR, CANDIDATES = "90d", 30, 500
-ENOUGH_TO_ARM = 100
 _OFTEN_ENOUGH = 60
 
 Fields = dict[str, str | None]
@@ -82,10 +82,10 @@ def capture(
         corpus = store_corpus(project.ledger, Corpus(pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String))))
         scorings.add_capture(project.ledger, scorings.Capture(corpus, name, description, now(), actor.name))
     pairs = _counts(population, list(chances))
-    notes += _size_advice(pairs) + _author_advice(rows)
-    return CaptureReport(
-        corpus=corpus, name=name, description=description, since=start, cases=len(rows), pairs=pairs, notes=notes
-    )
+    report = CaptureReport(corpus=corpus, name=name, description=description, since=start, cases=len(rows), pairs=pairs)
+    report.notes = notes + _size_advice(pairs) + _author_advice(rows)
+    report.next = first_scoring_command(project, corpus, (pair.stage for pair in pairs))
+    return report
 
 
 def _start(window: str | None, since: str | None) -> str:

@@ -41,7 +41,10 @@ class Chances:
         watched = ["its figures were in view during the labelling"] * self.watched
         if not (reasons := picked + retried + watched):
             return None
-        return f"Bounds must clear the floors at {1 - self.alpha:.2%}, not 95%: {', and '.join(reasons)}."
+        return (
+            f"Bounds must clear the floors at {1 - self.alpha:.2%}, not 95%, so they are wider than the intervals "
+            f"shown: {', and '.join(reasons)}."
+        )
 
 
 @dataclass(eq=False)

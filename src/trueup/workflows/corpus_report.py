@@ -7,10 +7,14 @@ from trueup.domain.reports.scoring import ScoringReport, ScoringRow
 from trueup.ledger import runs, scorings
 from trueup.ledger.claims import is_held
 from trueup.ledger.database import Ledger
+from trueup.ledger.frames import load_corpus
 from trueup.ledger.schema import enforcing, judging
+from trueup.workflows.bindings import first_scoring_command, scoring_command
 from trueup.workflows.pairs import standing_pair
 from trueup.workflows.project import Project
 from trueup.workflows.standing import standings
+
+_STAGES: dict[str, list[str]] = {}
 
 
 def corpus_report(corpus: str | None = None) -> ScoringReport:
@@ -24,6 +28,10 @@ def corpus_report(corpus: str | None = None) -> ScoringReport:
         own = [run for scoring in scored for run in (scoring.run, scoring.repeat) if run]
         completed = [run for run in own if its_runs[run].status == "complete"]
         report = ScoringReport(corpus=capture.corpus, name=capture.name, description=capture.description)
+        if scored:
+            report.command = scoring_command(project, capture.corpus, scored[0].entries[0].binding)
+        else:
+            report.command = first_scoring_command(project, capture.corpus, _stages(ledger, capture.corpus))
         report.spend = scorings.spend_of(ledger, completed)
         if unfinished := [run for run in own if run not in completed]:
             report.unfinished_spend = scorings.spend_of(ledger, unfinished)
@@ -61,6 +69,13 @@ def saved_report(ledger: Ledger, scoring: scorings.Scoring) -> ScoringReport | N
     report = load_report(max(ended, key=lambda run: run.finished or "").report or "")
     assert isinstance(report, ScoringReport)
     return report
+
+
+def _stages(ledger: Ledger, corpus: str) -> list[str]:
+    """Read once, as the Quality page asks every second and a corpus never changes."""
+    if corpus not in _STAGES:
+        _STAGES[corpus] = load_corpus(ledger, corpus).column("stage").unique().to_list()
+    return _STAGES[corpus]
 
 
 def _row(

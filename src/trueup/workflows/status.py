@@ -1,15 +1,14 @@
 """Which judges hold authority, what the others lack, and the manual stop."""
 
-from collections import Counter
-
 from trueup.domain.access import Action
-from trueup.domain.arming import NO_RUBRIC, stage_key
+from trueup.domain.arming import CAPTURE_COMMAND, DEFAULT_STAGE, NO_RUBRIC, stage_key
 from trueup.domain.errors import InputError, listed
 from trueup.domain.reports.status import Pair, StatusReport
 from trueup.ledger import armings, attempts, scorings
 from trueup.ledger.database import Ledger
+from trueup.read.certificate import CERTIFICATE_FILE
 from trueup.read.rubric import read_rubric
-from trueup.workflows.bindings import configured_judge, configured_rubric, scoring_command
+from trueup.workflows.bindings import configured_judge, configured_rubric, first_scoring_command, scoring_command
 from trueup.workflows.corpus_report import saved_report
 from trueup.workflows.pairs import standing_pair
 from trueup.workflows.project import Project
@@ -41,9 +40,8 @@ def disarm(stage: str | None = None, *, rubric: str | None = None, reason: str |
             armings.disarm(project.ledger, arming, "manual", (reason or "").strip() or "disarmed by hand", actor.name)
         report = _status(project)
     report.pairs = [pair for pair in report.pairs if pair.stage == chosen[0].binding.stage]
-    report.notes.append(
-        "A committed certificate still arms checkouts that lack this ledger. Renew it: trueup certificate"
-    )
+    if (project.settings.root / CERTIFICATE_FILE).exists():
+        report.notes.append("The certificate still arms checkouts that lack this ledger. Renew it: trueup certificate")
     return report
 
 
@@ -67,21 +65,22 @@ def _status(project: Project) -> StatusReport:
         [*map(stage_key, project.settings.stages), *(attempts.stages(ledger) if ledger else ())]
     ):
         rubric = _rubric_name(project, stage)
-        if not any(its == stage and rubric in (None, name) for its, name in pairs):
+        if not any(its.stage == stage and (its.armed or rubric in (None, its.rubric)) for its in pairs.values()):
             pair = Pair(
                 stage=stage, rubric=rubric, judge=configured_judge(project, stage), reason="it has not been scored"
             )
-            pair.next = "trueup calibrate --corpus latest" if captured else "trueup capture --name NAME"
+            pair.next = first_scoring_command(project, "latest", [stage]) if captured else CAPTURE_COMMAND
             pairs[stage, rubric or NO_RUBRIC] = pair
     report = StatusReport(pairs=[pair for _, pair in sorted(pairs.items())])
     if ledger:
-        changes, waiting = armings.history(ledger), Counter(one.stage for one in attempts.open_audits(ledger))
+        changes, waiting = armings.history(ledger), attempts.waiting_by_stage(ledger)
         for pair in report.pairs:
             pair.history = [change for change in changes if (change.stage, change.rubric) == (pair.stage, pair.rubric)]
             pair.open_audits = waiting[pair.stage]
     if not pairs:
         report.state = "unmeasured"
-        start = "trueup calibrate --corpus latest" if captured else "trueup capture --name NAME --from CASES"
+        scoring = first_scoring_command(project, "latest", [DEFAULT_STAGE])
+        start = scoring if captured else "trueup capture --name NAME --from CASES"
         report.notes.append(f"No stage is set up, scored or armed here. Start with: {start}")
     return report
 
@@ -102,7 +101,7 @@ def _add_scorings(project: Project, ledger: Ledger, pairs: dict[tuple[str, str],
                 drifted = any(
                     c.cause in ("drift", "failed") and c.arming == pair.arming.id for c in armings.history(ledger)
                 )
-                pair.next = "trueup capture --name NAME" if drifted else again
+                pair.next = CAPTURE_COMMAND if drifted else again
             elif saved is None:
                 pair.reason, pair.next = pair.reason or f"its scoring run {scoring.run} is not complete", again
             else:

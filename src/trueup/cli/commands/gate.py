@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 _STDIN = "-"
+_LIKE_A_PATH = re.compile(r"[\w./\\~-]+(/|\.(md|txt|json|jsonl|ya?ml|csv|diff|patch|html))", re.IGNORECASE)
 
 
 def command(
@@ -45,8 +47,8 @@ def command(
             _standard_input() if piped else None,
             stage=stage,
             files=[name for name in work or () if name != _STDIN],
-            input=_text_or_file(input),
-            context=_text_or_file(context),
+            input=_text_or_file("input", input),
+            context=_text_or_file("context", context),
             author=author,
             task=task,
             fields=dict(options.pairs("--field", field)),
@@ -66,6 +68,9 @@ def _standard_input() -> str:
         raise InputError("standard input: not UTF-8 text") from None
 
 
-def _text_or_file(given: str | None) -> str | None:
-    is_file = os.path.isfile(given or "")  # noqa: PTH113 - Path.is_file raises on text too long for a name.
-    return read_text(Path(given)) if given and is_file else given
+def _text_or_file(field: str, given: str | None) -> str | None:
+    if given and os.path.isfile(given):  # noqa: PTH113 - Path.is_file raises on text too long for a name.
+        return read_text(Path(given))
+    if given and _LIKE_A_PATH.fullmatch(given):  # The work would be judged against a misspelt name.
+        raise InputError(f"--{field} {given}: there is no such file. If that is the text: --field {field}={given}")
+    return given

@@ -21,6 +21,8 @@ class CaptureReport(Report):
     since: str | None = None
     cases: int
     pairs: list[Drawn] = Field(default_factory=list)
+    next: str = ""
+    """The command that scores it."""
 
 
 REPORT = CaptureReport

@@ -33,6 +33,8 @@ class ScoringReport(CalibrationReport):
     runs: list[ScoringRow] = Field(default_factory=list)
     unfinished_spend: Spend | None = None
     """By the corpus's failed, incomplete and running runs."""
+    command: str | None = None
+    """What scores the corpus, as it was last scored. Only a corpus's report has it."""
 
 
 REPORT = ScoringReport

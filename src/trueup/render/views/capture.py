@@ -13,5 +13,5 @@ def view(report: CaptureReport) -> Document:
     return [
         Heading(f"Corpus {report.corpus} · {report.name} · {counted(report.cases, 'case')}"),
         Table(rows, ("stage", "rubric", "accepted", "reworked", "drawn from")),
-        Command("Score it", f"trueup calibrate --corpus {report.corpus}"),
+        Command("Score it", report.next),
     ]

@@ -11,8 +11,8 @@ def view(report: ScoringReport) -> Document:
     blocks: Document = [Heading(f"Corpus {report.corpus} · {report.name}")]
     if report.description:
         blocks.append(Words(report.description, "quiet"))
-    if not report.results and not report.runs:
-        return [*blocks, Command("It has not been scored", f"trueup calibrate --corpus {report.corpus}")]
+    if report.command and not report.runs:
+        return [*blocks, Command("It has not been scored", report.command)]
     blocks += calibration.view(report)
     if report.runs:
         header = ("stage", "rubric", "model", "run", "repeat", "status", "spend")

@@ -1,5 +1,6 @@
 """Whether each armed judge still does as well as when it was armed."""
 
+from trueup.domain.arming import CAPTURE_COMMAND
 from trueup.domain.reports.watch import Signal, WatchedPair, WatchReport
 from trueup.render.document import Cell, Command, Document, Heading, Table, Words
 from trueup.render.numbers import percent, whole
@@ -18,7 +19,7 @@ def view(report: WatchReport) -> Document:
         if rows := [_row(signal) for signal in pair.signals if signal.n]:
             blocks.append(Table(rows, ("", "since arming", "answers", "against", "evidence of a rise")))
     if report.state == "fail":
-        blocks.append(Command("The gate now only advises. To arm it again, start with", "trueup capture --name NAME"))
+        blocks.append(Command("The gate now only advises. To arm it again, start with", CAPTURE_COMMAND))
     return blocks
 
 
@@ -29,7 +30,7 @@ def _badge(pair: WatchedPair) -> Words:
 
 
 def _row(signal: Signal) -> list[Cell]:
-    evidence = f"{signal.evidence:,.1f} ({whole(signal.needed)} disarms)"
+    evidence = f"{signal.evidence:,.1f} (disarms at {whole(signal.needed)})"
     return [
         f"{_ERRORS[signal.error]} {_SOURCES[signal.source]}",
         percent(signal.rate),
