@@ -154,6 +154,11 @@ def test_notes_and_marks_are_exported_as_text(unlabelled):
     assert json.loads(row["known_issues"]) == [{"description": "two", "quote": "three", "start": 8, "end": 13}]
 
 
+def test_with_nothing_to_label_no_page_opens(cli):
+    ran = cli("label")
+    assert ran.code == 2 and "trueup label CASES" in ran.err
+
+
 def test_a_budget_that_runs_out_opens_nothing(cli):
     start_project()
     write("cases.jsonl", labelled(50))

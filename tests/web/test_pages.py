@@ -83,6 +83,32 @@ def test_a_run_that_was_killed_or_met_its_budget_can_be_resumed(visitor):
     assert re.search(r"interrupted.*Resume scoring", visitor.get("/").text, re.DOTALL)
 
 
+def test_the_page_captures_enough_to_arm_and_offers_only_steps_that_work(visitor):
+    trueup.import_attempts([case | {"outcome": case.pop("label")} for case in labelled(120)])
+    size = re.search(r'name="per_pair"[^>]* value="(\d+)"', visitor.get("/").text)[1]
+    visitor.post("/capture", data={"form_token": visitor.form_token, "name": "first", "per_pair": size})
+    shown = visitor.get("/").text
+    assert "--rubric FILE --judge SPEC</code>" in shown and 'action="/scoring"' not in shown
+    start_project()
+    assert 'action="/scoring"' in visitor.get("/").text
+    first = trueup.score_corpus()
+    assert first.results[0].cases == 100 and "<h1>Scoring" in visitor.get(f"/runs/{first.run}").text
+    assert "<h1>Repeat" in visitor.get(f"/runs/{trueup.repeat().run}").text
+
+
+def test_a_labeller_reads_a_rubric_without_its_placeholders(visitor):
+    fits = {"name": "fits", "question": "Does {{ output }} fit?", "scale": [1, 2], "levels": {"2": "It fits well."}}
+    trueup.label([{"output": "a", "verdict": "pass"}], {"criteria": [fits]})
+    shown = visitor.get("/label", follow_redirects=True).text
+    assert "Does [Output, below] fit?" in shown and "It fits well." in shown
+
+
+@pytest.mark.parametrize("weight", [1, 5])
+def test_counts_that_are_not_the_figures_say_so(weight):
+    cases = [{"id": n, "label": n % 2, "verdict": n % 2 if n else 1, "weight": 1 if n else weight} for n in range(40)]
+    assert ("These are counts" in trueup.format_report(trueup.calibrate(cases), "html")) == (weight > 1)
+
+
 def test_pass_rates_are_weighted_and_scores_are_counted_by_label():
     cases = [
         {"id": f"{label}{n}", "output": "x" * n, "label": label, "author": "long" if n > 10 else "short"}

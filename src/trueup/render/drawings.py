@@ -24,7 +24,8 @@ def result_figures(result: Result, address: str) -> Document:
     if table := result.confusion:
         rows = [[name, *map(str, counts)] for name, counts in zip(table.classes, table.counts, strict=True)]
         plain = [Table(rows, ("label ↓  verdict →", *table.classes))] if len(table.classes) > 2 else []
-        blocks.append(Matrix("Labels against verdicts", "", table.classes, table.counts, address, plain=plain))
+        legend = "These are counts. The figures weigh each case, and so differ." * _is_weighted(result)
+        blocks.append(Matrix("Labels against verdicts", legend, table.classes, table.counts, address, plain=plain))
     parts = result.breakdown
     if parts.by_length:
         legend = "Good and bad work, each halved by length. Without a bias, the halves are level."
@@ -33,6 +34,13 @@ def result_figures(result: Result, address: str) -> Document:
         legend = "The upright line is the share that the labels pass."
         blocks.append(Intervals("Pass rate by author", legend, [_rate(its, its.labelled) for its in parts.by_author]))
     return [*blocks, _histogram(parts.scores)] if parts.scores else blocks
+
+
+def _is_weighted(result: Result) -> bool:
+    """Whether the agreement is not what the plain counts of its table would give."""
+    counts, agreement = result.confusion.counts if result.confusion else [], result.figures.get("agreement")
+    same, total = sum(row[place] for place, row in enumerate(counts)), sum(map(sum, counts))
+    return agreement is not None and total > 0 and not math.isclose(agreement, same / total, abs_tol=1e-4)
 
 
 def check_across(name: str, title: str, checks: Iterable[tuple[Cell, Check | None]]) -> Document:

@@ -29,7 +29,7 @@ def whole(value: float | None) -> str:
 def money(usd: float | None) -> str:
     if usd is None:
         return "cost unknown"
-    return f"${usd:,.2f}" if usd == 0 or usd >= 0.01 else "under $0.0001" if usd < 0.0001 else f"${usd:.4f}"
+    return f"${usd:,.2f}" if usd == 0 or round(usd, 4) >= 0.01 else "under $0.0001" if usd < 0.0001 else f"${usd:.4f}"
 
 
 def interval(low: float | None, high: float | None, style: Style = decimal) -> str:

@@ -39,10 +39,10 @@ Budget = Annotated[float | None, Field(description="A hard cap on what this requ
 
 class Work(Body):
     output: str = Field("", description="The work itself.")
-    stage: str | None = None
+    stage: str | None = Field(None, description="The stage that the work is for.")
     input: str | None = Field(None, description="What was asked for.")
     context: str | None = Field(None, description="What the work should rest on.")
-    author: str | None = None
+    author: str | None = Field(None, description="The model or person that wrote the work.")
     task: str | None = Field(None, description="Ties together the attempts at one job.")
     fields: dict[str, str] = Field(default_factory=dict, description="Further columns that the rubric reads.")
     budget: Budget = None
@@ -60,13 +60,13 @@ class Outcome(Body):
 
 
 class Capture(Body):
-    name: str
-    description: str | None = None
+    name: str = Field(description="What to call the corpus.")
+    description: str | None = Field(None, description="Why the sample was taken.")
     window: str | None = Field(None, description="How far back to draw, such as `30d`.")
     since: str | None = Field(None, description="A date, in place of `window`.")
-    per_pair: int | None = None
-    candidates: int | None = None
-    seed: int = Field(0, ge=0)
+    per_pair: int | None = Field(None, description="The most cases of a stage and rubric: 30. Arming is surer on 100.")
+    candidates: int | None = Field(None, description="The most cases over all stages: 500.")
+    seed: int = Field(0, ge=0, description="Fixes the draw.")
 
 
 class Scoring(Body):

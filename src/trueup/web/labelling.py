@@ -11,7 +11,7 @@ from trueup.render.views.labelling import BADGES, advice, remarks
 from trueup.web.bodies import Body
 from trueup.web.labelling_choices import choices
 from trueup.web.labelling_trail import trail_chart
-from trueup.web.labelling_work import sections
+from trueup.web.labelling_work import for_a_person, sections
 from trueup.web.pages import page
 from trueup.workflows.audit_queue import audit, audit_queue
 from trueup.workflows.labelling.audits import next_to_audit
@@ -90,6 +90,7 @@ def _desk(queue: str, again: bool = False) -> dict[str, object]:
         "queue": queue,
         "auditing": queue == _AUDIT,
         "desk": desk,
+        "for_a_person": for_a_person,
         "choices": choices(desk.scale),
         "sections": sections(desk.case, desk.rubric) if desk.case else [],
     }

@@ -8,7 +8,7 @@ from typing import Literal
 from trueup.domain import transcript
 from trueup.domain.case import Case, structured
 from trueup.domain.errors import InputError
-from trueup.domain.rubric import Rubric
+from trueup.domain.rubric import PLACEHOLDER, Rubric
 
 _BEFORE_THE_CHAT = ("input", "context", "references")
 _SHORT_LINE = 70
@@ -48,7 +48,7 @@ class Section:
 def sections(case: Case, rubric: Rubric | None) -> list[Section]:
     others = [name for name in case.fields if name not in (*_BEFORE_THE_CHAT, *_OUTPUTS, "messages")]
     found = [
-        Section(name.replace("_", " ").capitalize(), "field", _field(name, text))
+        Section(_title(name), "field", _field(name, text))
         for name in (*_BEFORE_THE_CHAT, *others)
         if (text := case.text(name))
     ]
@@ -61,6 +61,15 @@ def sections(case: Case, rubric: Rubric | None) -> list[Section]:
         whole = bool(rubric and rubric.conversation == "whole")
         return found + _chat(messages, "none" if outputs else "all" if whole else "last") + outputs
     return found + (outputs or [Section(_OUTPUTS["output"], "field", [], judged=True)])
+
+
+def for_a_person(prompt: str) -> str:
+    """Each placeholder becomes the title under which the case shows that column."""
+    return PLACEHOLDER.sub(lambda found: f"[{_title(found[1].casefold())}, below]", prompt).strip()
+
+
+def _title(column: str) -> str:
+    return _OUTPUTS.get(column) or column.replace("_", " ").capitalize()
 
 
 def _chat(messages: str, judged: Literal["none", "last", "all"]) -> list[Section]:

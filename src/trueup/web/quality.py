@@ -1,5 +1,6 @@
 """The Quality page: the corpus, its scoring as it goes, the checks, and what is armed."""
 
+from typing import TypeVar
 from urllib.parse import quote
 
 from fastapi import APIRouter, BackgroundTasks, Request, Response
@@ -7,6 +8,7 @@ from fastapi.responses import RedirectResponse
 
 import trueup
 from trueup.domain.access import Action
+from trueup.domain.arming import ENOUGH_TO_ARM
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.render import document
@@ -17,6 +19,8 @@ from trueup.workflows.judged_cases import read_ahead
 from trueup.workflows.overview import Overview, overview
 
 router = APIRouter(include_in_schema=False)
+
+Number = TypeVar("Number", int, float)
 
 
 @router.get("/")
@@ -33,6 +37,7 @@ def quality(request: Request, afterwards: BackgroundTasks, corpus: str | None = 
         pairs=[(pair, badge_of(pair), concessions(pair)) for pair in trueup.status().pairs],
         reason_for=reason_for,
         Action=Action,
+        enough_to_arm=ENOUGH_TO_ARM,
     )
 
 
@@ -43,20 +48,21 @@ def progress(request: Request, corpus: str | None = None) -> Response:
 
 @router.post("/capture")
 def capture(form: Form) -> Response:
-    trueup.capture(form.get("name", ""), window=form.get("window"), description=form.get("description"))
+    name, per_pair = form.get("name", ""), _number(form, "per_pair", int, "cases")
+    trueup.capture(name, window=form.get("window"), description=form.get("description"), per_pair=per_pair)
     return RedirectResponse("/", 303)
 
 
 @router.post("/scoring")
 def score(request: Request, form: Form) -> Response:
-    corpus, budget = form.get("corpus"), _budget(form)
+    corpus, budget = form.get("corpus"), _number(form, "budget", float, "US dollars")
     request.app.state.jobs.start(lambda heard: trueup.score_corpus(corpus, budget=budget, on_progress=heard))
     return _back(form)
 
 
 @router.post("/repeat")
 def repeat(request: Request, form: Form) -> Response:
-    run, budget = form.get("scoring_run"), _budget(form)
+    run, budget = form.get("scoring_run"), _number(form, "budget", float, "US dollars")
     request.app.state.jobs.start(lambda heard: trueup.repeat(run, budget=budget, on_progress=heard))
     return _back(form)
 
@@ -74,11 +80,11 @@ def _live(request: Request, seen: Overview) -> dict[str, object]:
     return {"seen": seen, "stamp": stamp, "trouble": request.app.state.jobs.trouble}
 
 
-def _budget(form: Form) -> float | None:
+def _number(form: Form, field: str, kind: type[Number], unit: str) -> Number | None:
     try:
-        return float(form["budget"]) if "budget" in form else None
+        return kind(form[field]) if field in form else None
     except ValueError:
-        raise InputError(f"the budget {shown(form['budget'])} is not a number of US dollars") from None
+        raise InputError(f"{shown(form[field])} is not a number of {unit}") from None
 
 
 def _back(form: Form) -> Response:

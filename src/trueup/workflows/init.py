@@ -1,5 +1,6 @@
 """Writes a starter project."""
 
+import shlex
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
@@ -25,7 +26,9 @@ def init(folder: str | PathLike[str] = ".", example: str = "support") -> Written
     if example not in _EXAMPLES:
         raise InputError(f"there is no example {shown(example)}: use {' or '.join(_EXAMPLES)}")
     sources, command = _EXAMPLES[example]
-    report = Written(next=command)
+    report = Written(
+        next=command if Path(folder).resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && {command}"
+    )
     for source in sources:
         path = Path(folder, Path(source).name)
         try:

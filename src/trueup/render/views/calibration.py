@@ -24,6 +24,7 @@ BADGES: Mapping[State, Words] = {
     "unmeasured": Words("NOT PROVEN", "unsure"),
 }
 _MOST_SHOWN_IN_FULL = 3
+_PRICE_OF_LOOKING = "A rubric that you edit after reading them needs other cases to be armed."
 
 
 def view(report: CalibrationReport) -> Document:
@@ -42,7 +43,7 @@ def view(report: CalibrationReport) -> Document:
     blocks += [block for found in report.cheapest for block in cheapest_blocks(found, results)]
     if any(map(_has_errors, results)):
         errors = Command("Where judge and labels differ", f"trueup report {report.run} --errors")
-        blocks.append(Offline(plain=[errors]))
+        blocks.append(Offline(plain=[errors, Words(_PRICE_OF_LOOKING, "quiet")]))
     return blocks
 
 
@@ -107,7 +108,8 @@ def _result(result: Result, cases: str) -> Document:
 
 _NO_LABELS = (
     "No case has a label, so there is nothing to measure the judge against. Add a `label` column (pass or fail) "
-    "to about 60 cases, half of them bad ones, or name yours with --map label=COLUMN, or join them with --labels FILE."
+    "to about 60 cases, half of them bad ones, or name yours with --map label=COLUMN, or join them with --labels FILE. "
+    "`trueup label` picks the cases worth labelling."
 )
 
 
@@ -122,10 +124,8 @@ def _errors(result: Result) -> str | None:
         return None
     parts = [f"The judge agrees with {_share(result, 'agreement')} of the labels."]
     if figures.get("false_pass") is not None:
-        parts.append(
-            f"It passes {_share(result, 'false_pass')} of the bad work, "
-            f"which is {percent(figures['prevalence'])} of all."
-        )
+        bad = percent(figures["prevalence"])
+        parts.append(f"{bad} of the work is bad, and the judge passes {_share(result, 'false_pass')} of that.")
     if figures.get("chose_first") is not None:
         parts.append(f"It picks the side shown first {_share(result, 'chose_first')} of the time.")
     return " ".join(parts)

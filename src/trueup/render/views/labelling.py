@@ -1,7 +1,9 @@
 """Whether to go on labelling, and where the labels are."""
 
+import shlex
 from collections.abc import Mapping
 
+from trueup.domain.arming import ENOUGH_TO_ARM
 from trueup.domain.reports.base import State
 from trueup.domain.reports.labelling import LabellingReport
 from trueup.render.checks import check_blocks
@@ -26,14 +28,20 @@ def view(report: LabellingReport) -> Document:
     blocks += [Words(line) for line in remarks(report)]
     if report.out:
         blocks.append(Words(f"Wrote {report.out}."))
+    elif not report.by_member:
+        blocks.append(Command("No case has a label yet, so no file was written. To open the page", "trueup label"))
     if report.calibrate:
         blocks.append(Command("Every check", report.calibrate))
+    if report.out and report.state == "pass":
+        blocks.append(Command("To arm it", f"trueup capture --name NAME --from {shlex.quote(report.out)}"))
     return blocks
 
 
 def advice(report: LabellingReport) -> str:
     if report.state == "pass":
-        return "You can stop: the judge passes the checks that need labels."
+        more = report.labelled < min(ENOUGH_TO_ARM, report.cases)
+        arming = f" Arming it as a gate asks more: for that, go on to about {ENOUGH_TO_ARM} labels." * more
+        return f"You can stop: the judge passes the checks that need labels.{arming}"
     if report.state == "fail":
         return "You can stop: this judge is not ready. The labels will also serve to improve it, or to try another."
     if report.labelled == report.cases:

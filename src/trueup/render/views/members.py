@@ -22,5 +22,6 @@ def view(report: MembersReport) -> Document:
     ]
     blocks: Document = [Table(rows, ("name", "role", "kind", "added", "token"))]
     if report.token:
-        blocks.append(Command("The token is shown only now. To sign in", f"export TRUEUP_TOKEN={report.token}"))
+        purpose = f"The token is shown only now. {report.members[0].name} signs in with"
+        blocks.append(Command(purpose, f"export TRUEUP_TOKEN={report.token}"))
     return blocks

@@ -17,9 +17,9 @@ def badge_of(pair: Pair) -> Words:
     return Words("DISARMED", "bad") if pair.arming else Words("UNARMED", "unsure")
 
 
-def pair_blocks(pair: Pair) -> Document:
+def pair_blocks(pair: Pair, badge: Words | None = None) -> Document:
     title = " · ".join(filter(None, (pair.stage, pair.rubric, pair.judge)))
-    blocks: Document = [Heading(title, badge_of(pair)), Words(_sentence(pair.reason))]
+    blocks: Document = [Heading(title, badge or badge_of(pair)), Words(_sentence(pair.reason))]
     blocks += [Words(f"· {lack}") for lack in pair.lacks]
     blocks += [Words(line, "unsure") for line in concessions(pair)]
     if pair.history:

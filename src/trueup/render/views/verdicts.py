@@ -5,7 +5,7 @@ from trueup.domain.reports.verdicts import VerdictReport
 from trueup.render.document import Cell, Document, Heading, Table, Words
 
 _TONES = {"pass": Words("pass", "good"), "fail": Words("fail", "bad")}
-_MOST_ROWS = 200
+_MOST_ROWS = 50
 
 
 def view(report: VerdictReport) -> Document:

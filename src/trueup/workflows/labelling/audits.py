@@ -18,7 +18,7 @@ def next_to_audit(again: bool = False) -> Desk:
             return Desk(Scale(), None, None, None)
         last = labels.last_audit(ledger, member)
         given = Given(last[0], Answer(member, last[1]), held_out=False) if last else None
-        for one in [attempts.find(ledger, last[0])] if again and last else attempts.open_audits(ledger):
+        for one in [attempts.find(ledger, last[0])] if again and last else attempts.open_audits(ledger, limit=1):
             versions = [
                 its.binding.rubric_version for its in armings.records(ledger, one.stage) if its.id == one.arming
             ]

@@ -112,7 +112,7 @@ def resume_labelling(*, out: str | PathLike[str] | None = None, session: Session
     """The labelling that was opened last, with no call to a judge. Where there is none, the audit queue."""
     with Project() as project:
         _require_a_labeller(project, session)
-        if session and latest_labelling() is None:
+        if session and latest_labelling() is None and audit_queue(limit=0).waiting:
             session(LabellingReport())
             return audit_queue(limit=0)
         sheet = Sheet.of(project, None)

@@ -43,7 +43,9 @@ class Sheet:
         """Without its answers. By default it is the one opened last."""
         ledger = project.ledger_if_any
         if ledger is None or (key := key or labels.latest(ledger)) is None:
-            raise InputError("nothing is being labelled here. Start with: trueup label CASES --judge SPEC")
+            raise InputError(
+                "nothing is being labelled here. Start with: trueup label CASES --rubric FILE --judge SPEC"
+            )
         labelling = labels.load_labelling(ledger, key)
         drawn, judgments = load_frame(ledger, labelling.draws), load_frame(ledger, labelling.judgments)
         draws = Draws(drawn["stratum"].to_numpy(), np.array(labelling.sizes))
