@@ -145,7 +145,8 @@ class TestSelfPreference:
         Path("trueup.toml").write_text('[waive]\nself_preference = "We run one model."')
         assert trueup.calibrate(cases, verdicts=verdicts).exit_code == 0
         assert "waived: We run one model" in cli("report").out
-        assert self.check(verdicts, [cases[0] | {"author": "gpt-4o-mini"}, *cases[1:]]).state == "unmeasured"
+        for no_other in ("gpt-4o-mini", "N/A", "NA", "Unknown", "None", "-"):
+            assert self.check(verdicts, [cases[0] | {"author": no_other}, *cases[1:]]).state == "unmeasured"
 
 
 @pytest.mark.parametrize(

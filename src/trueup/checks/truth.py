@@ -9,7 +9,7 @@ import polars as pl
 
 from trueup.domain.corpus import Corpus
 from trueup.domain.family import families_in, family_of
-from trueup.domain.scale import Scale, number_text
+from trueup.domain.scale import BLANKS, Scale, folded, number_text
 from trueup.stats.design import Codes, Design, Floats, Mask
 from trueup.stats.kappa import plain_distance, quadratic_distance
 
@@ -20,6 +20,7 @@ FEWEST_CLUSTERS = 10
 """Fewer groups than this are topics that the corpus covers, not a sample of groups."""
 
 _MOST_LEVELS = 201
+_NOBODY = BLANKS | {"unknown", "?"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +105,7 @@ class Truth:
     def authors(self) -> dict[str, str]:
         """From each named author of labelled work to its family."""
         named = self.corpus.column("author").filter(self.label != NONE).drop_nulls().unique()
-        return {author: family_of(author) for author in named}
+        return {author: family_of(author) for author in named if folded(author) not in _NOBODY}
 
     def written_by(self, family: str, inside: bool = True) -> Mask:
         names = [author for author, its in self.authors.items() if (its in families_in(family)) == inside]
