@@ -1,7 +1,5 @@
 """Runs as the ledger holds them."""
 
-import polars as pl
-
 from trueup.domain.errors import InputError
 from trueup.domain.reports.base import Report, load_report, worst
 from trueup.domain.reports.calibration import CalibrationReport
@@ -13,9 +11,7 @@ from trueup.ledger import runs, scorings
 from trueup.ledger.database import Ledger
 from trueup.ledger.run_heads import newest_heads
 from trueup.ledger.schema import judging as schema
-from trueup.read.table import Table, filtered
 from trueup.workflows.corpus_report import corpus_report
-from trueup.workflows.judged_cases import DIFFERS, Answers
 from trueup.workflows.project import Project
 
 _RUNS_LISTED = 30
@@ -41,11 +37,7 @@ def report(run: str | None = None, *, where: RowFilter | None = None) -> Report:
             kept_from_the_run = {name: getattr(saved, name) for name in ("run", "spend", "notes", "calibrate")}
             saved = label_progress(saved.labelling).model_copy(update=kept_from_the_run)
         if where and isinstance(saved, CalibrationReport):
-            names = [(place, r.judge, r.rubric, r.rubric, r.stage) for place, r in enumerate(saved.results)]
-            frame = pl.DataFrame(names, ["place", "judge", "variant", "rubric", "stage"], orient="row")
-            kept = filtered(Table(frame, f"run {saved.run}"), project.options).frame["place"]
-            saved.results, saved.cheapest = [saved.results[place] for place in kept], []
-            saved.state = worst(result.state for result in saved.results)
+            _narrow(saved, project.options)
         project.options.require_applied()
         return saved
 
@@ -65,6 +57,9 @@ def list_runs(limit: int = _RUNS_LISTED) -> RunList:
 
 def errors(run: str | None = None, *, where: RowFilter | None = None) -> DisagreementReport:
     """The cases of a run on which the first trial's verdict is not the label, with the judge's reason."""
+    from trueup.read.table import Table, filtered  # A report or a list needs no polars.
+    from trueup.workflows.judged_cases import DIFFERS, Answers
+
     with Project(TableOptions.of(where=where)) as project:
         ledger = _ledger(project)
         row = _finished(ledger, run, judged=True)
@@ -75,6 +70,18 @@ def errors(run: str | None = None, *, where: RowFilter | None = None) -> Disagre
         found = DisagreementReport(run=row.id, state=saved.state, stopped=saved.stopped, notes=answers.notes)
         found.errors = answers.show(ledger, differing)
         return found
+
+
+def _narrow(report: CalibrationReport, options: TableOptions) -> None:
+    import polars as pl
+
+    from trueup.read.table import Table, filtered
+
+    names = [(place, r.judge, r.rubric, r.rubric, r.stage) for place, r in enumerate(report.results)]
+    frame = pl.DataFrame(names, ["place", "judge", "variant", "rubric", "stage"], orient="row")
+    kept = filtered(Table(frame, f"run {report.run}"), options).frame["place"]
+    report.results, report.cheapest = [report.results[place] for place in kept], []
+    report.state = worst(result.state for result in report.results)
 
 
 def _ledger(project: Project) -> Ledger:
