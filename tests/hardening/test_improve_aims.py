@@ -124,6 +124,14 @@ def cases(count=40):
     return [{"output": f"reply {n} is {'rude' if n % 2 else 'kind'}"} | (rude if n % 2 else {}) for n in range(count)]
 
 
+def test_a_draft_spares_the_cases_that_a_later_holdout_needs():
+    def improved(count):
+        return trueup.improve(cases(count)[::-1], {"criteria": [SCALED]}, lambda _: {"tone": 9})
+
+    assert improved(36).draft.cases == improved(38).draft.cases == 20
+    assert improved(40).tuning.cases == 20
+
+
 def wavering(steady):
     """Always on the right side of the pass mark. It holds still only where `steady(case)`."""
     asked = Counter()

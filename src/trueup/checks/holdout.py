@@ -15,7 +15,6 @@ from trueup.stats.design import Mask
 # More would cost calls for little, and cases that are not tuned on can still arm the rubric.
 MOST_TUNED, MOST_HELD = 240, 300
 FEWEST_CASES, FEWEST_OF_A_LABEL = 20, 3
-_MOST_OF_A_KIND = 30
 
 
 @dataclass(frozen=True)
@@ -54,15 +53,19 @@ def split(truth: Truth, identities: Sequence[str], tuned: Mask, seen: Mask, seed
     return Split(sorted(tuning, key=place), sorted(held, key=place)[:MOST_HELD], withheld)
 
 
-def without_holdout(known: Sequence[Artifact], spent: Mask) -> Split:
-    """For known issues and controls that are too few to divide. Sound work keeps a rubric from failing everything."""
+def without_holdout(known: Sequence[Artifact], tuned: Mask, spent: Mask) -> Split:
+    """For known issues and controls that are too few to divide. Sound work keeps a rubric from failing everything.
+
+    It takes no more cases than a tuning side needs, so that the rest can still become a hold-out.
+    """
     if not all(its.issues or its.role or its.clean for its in known):
         return Split([], [])  # A draft would not answer to work that was rejected for a reason that nobody gave.
-    free = [(row, its) for row, its in enumerate(known) if not (spent[row] or is_holdout(its.case.text("role")))]
-    controls = [row for row, its in free if its.is_control]
-    flawed = [row for row, its in free if its.issues][:_MOST_OF_A_KIND]
-    clean = [row for row, its in free if its.clean][:_MOST_OF_A_KIND]
-    return Split(list(dict.fromkeys([*controls, *flawed, *clean])) if controls or flawed else [], [])
+    free = [row for row, its in enumerate(known) if not (spent[row] or is_holdout(its.case.text("role")))]
+    controls = [row for row in free if known[row].is_control]
+    others = sorted((row for row in free if not known[row].is_control), key=lambda row: not tuned[row])
+    clean = [row for row in others if known[row].clean][: FEWEST_CASES // 2]
+    flawed = [row for row in others if known[row].issues][: FEWEST_CASES - len(clean)]
+    return Split([*controls, *flawed, *clean] if controls or flawed else [], [])
 
 
 def is_enough(truth: Truth, rows: Sequence[int]) -> bool:

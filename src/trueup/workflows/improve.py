@@ -26,6 +26,7 @@ from trueup.read.revised_rubric import revised_text
 from trueup.read.rubric import RubricSource, parse_rubric, rubric_text
 from trueup.read.table import TableSource
 from trueup.read.text import read_text
+from trueup.stats.design import Mask
 from trueup.workflows import exposure, revisions
 from trueup.workflows.arms import Arm, fitted, line_up_arms, several
 from trueup.workflows.bench import Bench
@@ -108,17 +109,24 @@ def improve(
         original = parse(edits.original) if edits else arm.rubric
         loop = edits.loop if edits else digest(asked, original.version, model and model.fingerprint, iterations)
         truth, identities = Truth.of(arm.corpus, arm.scale, arm.scale.classes), exposure.identities(arm.corpus)
-        split = _split(ledger, truth, identities, loop, by_user, seed)
+        tuned = exposure.tuned_cases(ledger, arm.corpus).to_numpy()
+        seen = _spent(ledger, identities, but=loop)
+        if by_user:  # What the user has read cannot reach a model editor, but it does reach their own edits.
+            seen |= exposure.shown_cases(ledger, arm.corpus).to_numpy()
+        split = holdout.split(truth, identities, tuned, seen, seed)
         report = ImprovementReport(
             source=str(file or original.name), rubric=file and str(file), judge=arm.judge.name, state="unmeasured"
         )
         report.notes += read.notes
         if not (holdout.is_enough(truth, split.tuning) and holdout.is_enough(truth, split.holdout)):
-            too_few, spent = _too_few(split), exposure.spent(ledger)
-            split = holdout.without_holdout(known, np.array([identity in spent for identity in identities]))
+            too_few, split = _too_few(split), holdout.without_holdout(known, tuned, _spent(ledger, identities))
             if not split.tuning:
                 report.notes.append(too_few)
                 return report
+            if rest := len(known) - len(split.tuning):
+                report.notes.append(
+                    f"Left {rest:,} of the cases alone: a hold-out needs {holdout.FEWEST_CASES} new ones."
+                )
             report.notes += [_NOTHING_SOUND] * (not any(known[row].clean for row in split.tuning))
         elif by_issues:
             report.notes.append(_BY_ISSUES)
@@ -167,12 +175,9 @@ def _file_of(rubric: RubricSource | None, project: Project, arm: Arm) -> Path | 
     return None if isinstance(rubric, Rubric | Mapping) else Path(rubric)
 
 
-def _split(ledger: Ledger, truth: Truth, identities: list[str], loop: str, by_user: bool, seed: int) -> holdout.Split:
-    spent = exposure.spent(ledger, but=loop)
-    seen = np.array([identity in spent for identity in identities])
-    if by_user:  # What the user has read cannot reach a model editor, but it does reach their own edits.
-        seen |= exposure.shown_cases(ledger, truth.corpus).to_numpy()
-    return holdout.split(truth, identities, exposure.tuned_cases(ledger, truth.corpus).to_numpy(), seen, seed)
+def _spent(ledger: Ledger, identities: list[str], but: str | None = None) -> Mask:
+    spent = exposure.spent(ledger, but)
+    return np.array([identity in spent for identity in identities])
 
 
 def _too_few(split: holdout.Split) -> str:
