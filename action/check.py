@@ -37,8 +37,10 @@ def append(variable: str, text: str) -> None:
 
 def main() -> int:
     code, printed = run(os.environ["INPUT_ARGS"])
-    # An earlier report must not be left standing on the pull request as if it were this run's.
+    # An earlier report must not be left standing on the pull request, or as JUnit, as if it were this run's.
     markdown = f"trueup gave no report (exit code {code}). The job's log says why.\n"
+    if junit := os.environ.get("INPUT_JUNIT"):
+        Path(junit).unlink(missing_ok=True)
     if printed.startswith("{"):
         report = load_report(printed)
         if report.kind in LISTS_OF_CASES:
@@ -46,14 +48,14 @@ def main() -> int:
             code = EXIT_BAD_INPUT
         else:
             markdown = trueup.format_report(report, "markdown")
-            if junit := os.environ.get("INPUT_JUNIT"):
+            if junit:
                 Path(junit).parent.mkdir(parents=True, exist_ok=True)
                 Path(junit).write_text(trueup.format_report(report, "junit"), encoding="utf-8")
     path = Path(tempfile.mkdtemp(dir=os.environ["RUNNER_TEMP"]), "trueup.md")
     path.write_text(markdown, encoding="utf-8")
     append("GITHUB_STEP_SUMMARY", markdown)
     append("GITHUB_OUTPUT", f"exit-code={code}\nmarkdown={path}\n")
-    print(f"trueup exited {code}. The report is in the job's summary.")
+    print(f"trueup exited {code}. See the job's summary.")
     return code
 
 

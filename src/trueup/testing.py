@@ -4,6 +4,7 @@ from typing import Any
 
 import trueup
 from trueup.domain.arming import stage_key
+from trueup.domain.errors import InputError
 from trueup.domain.reports.base import Report
 from trueup.domain.reports.calibration import CalibrationReport
 from trueup.domain.reports.certificate import CertificateReport
@@ -38,6 +39,8 @@ def assert_certified() -> CertificateReport:
 
 def assert_passes(work: str | None = None, *, stage: str | None = None, **options: Any) -> GateReport:
     """Takes what `trueup.gate` takes. A judge that is not armed proves nothing, so it fails, and is not paid for."""
+    if not isinstance(work, str | None):
+        raise InputError(f"the work must be text, not a {type(work).__name__}: write it out, as with json.dumps")
     with Project() as project:
         held = standings(project, stage_key(stage))
     if not any(standing.armed for standing in held):

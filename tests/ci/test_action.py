@@ -38,7 +38,8 @@ def test_one_run_gives_every_report_and_its_arguments_stay_text():
     assert "NOT PROVEN" in Path(outputs()["markdown"]).read_text() == Path("GITHUB_STEP_SUMMARY").read_text()
     assert 'errors="1"' in Path("out/trueup.xml").read_text() and not Path("oops").exists()
 
-    ran = run_step(CHECK, INPUT_ARGS="report --errors", INPUT_JUNIT="")
+    ran = run_step(CHECK, INPUT_ARGS="report --errors", INPUT_JUNIT="out/trueup.xml")
+    assert not Path("out/trueup.xml").exists()
     assert ran.returncode == 2 and "no report" in Path(outputs()["markdown"]).read_text()
 
 
@@ -48,19 +49,26 @@ def forge():
 
     class Handler(BaseHTTPRequestHandler):
         def answer(self, body):
-            self.send_response(200 if self.headers["Authorization"] == "Bearer good" else 403)
+            allowed = body is not None and self.headers["Authorization"] in ("Bearer good", "Bearer personal")
+            self.send_response(200 if allowed else 403)
             self.end_headers()
             self.wfile.write(json.dumps(body).encode())
+
+        def user(self):
+            return {"type": "User", "login": "owner"} if self.headers["Authorization"] == "Bearer personal" else None
 
         def sent(self):
             return json.loads(self.rfile.read(int(self.headers["Content-Length"])))
 
         def do_GET(self):
+            if self.path == "/user":
+                self.answer(self.user())
+                return
             page = int(self.path.removeprefix("/repos/o/r/issues/7/comments?per_page=100&page="))
             self.answer(comments[100 * page - 100 : 100 * page])
 
         def do_POST(self):
-            comments.append({"id": len(comments) + 1, "user": {"type": "Bot"}} | self.sent())
+            comments.append({"id": len(comments) + 1, "user": self.user() or {"type": "Bot"}} | self.sent())
             self.answer({})
 
         def do_PATCH(self):
@@ -86,5 +94,8 @@ def test_each_use_keeps_one_comment(forge):
     comment("other", "calibrate")
     comment("second", "lint")
     assert [its["body"].split()[-1] for its in (comments[0], *comments[120:])] == ["first", "second", "other"]
+    comment("once", "status", token="personal")
+    comment("twice", "status", token="personal")
+    assert [its["body"].split()[-1] for its in comments[122:]] == ["twice"]
     refused = comment("third", "lint", token="a fork's")
     assert refused.returncode == 0 and "::warning::" in refused.stdout

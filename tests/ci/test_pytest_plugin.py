@@ -30,6 +30,9 @@ def test_certified(assert_certified):
 def test_good(assert_passes):
     assert_passes("good answer 1")
 
+def test_object(assert_passes):
+    assert_passes({"answer": WORK})
+
 def test_bad(assert_passes):
     open("mood.json", "w").write('{"reply": {"verdict": "fail", "reason": "s3cret reason"}}')
     assert_passes(WORK)
@@ -46,7 +49,8 @@ def test_a_users_suite():
     ran = subprocess.run([sys.executable, "-m", "pytest", "--junitxml=out.xml"], capture_output=True, text=True)
     xml = Path("out.xml").read_text()
     tests = {test.get("name"): [child.text for child in test] for test in ElementTree.fromstring(xml).iter("testcase")}
-    assert {name for name, failures in tests.items() if failures} == {"test_unmeasured", "test_bad"}, ran.stdout
+    failed = {name for name, failures in tests.items() if failures}
+    assert failed == {"test_unmeasured", "test_object", "test_bad"}, ran.stdout
     assert "second time" in tests["test_unmeasured"][0] and "sent back" in tests["test_bad"][0]
     assert "s3cret reason" in ran.stdout and "s3cret" not in xml
 

@@ -62,7 +62,7 @@ def test_compare_two_files(cli, cases):
 def test_two_runs_on_other_work_are_not_compared(cli):
     Path("after.json").write_text(Path("promptfoo.json").read_text().replace("Saturn", "Jupiter"))
     ran = cli("compare", "--old", "promptfoo.json", "--new", "after.json", "--where", "variant=strict")
-    assert ran.code == 2 and "'q3' repeats with another output" in ran.err
+    assert ran.code == 2 and "hold different outputs for 'q3'" in ran.err
 
 
 def test_attempts_are_settled_by_labels_and_never_by_the_tools_judge(cli):

@@ -29,6 +29,8 @@ def matched(cases: Table, labels: Table) -> pl.DataFrame:
     theirs = _plain(labels).with_row_index(LABEL_ROW)
     by_id = _by_id(ours, theirs) if has_ids and not (cases.numbered and work) else None
     if by_id is not None and by_id.height:
+        if cases.numbered:
+            _require_same_count(cases, labels)
         _require_one_voice(labels, theirs, [name for name in (*VERSIONS, "author", *work) if name in cases])
         pairs = _on_the_same_work(by_id, labels, work, cases.source)
     elif work:
@@ -55,6 +57,33 @@ def matched(cases: Table, labels: Table) -> pl.DataFrame:
         raise InputError(f"{labels.source}: no label is about a case of {cases.source}")
     _require_one_work(pairs, cases, labels)
     return pairs.select(CASE, LABEL_ROW).unique(maintain_order=True)
+
+
+def require_same_work(cases: Table, verdicts: Table) -> None:
+    """Every run of an eval uses the same ids again, so an export's verdict may be about other work than the case's."""
+    if not (verdicts.tool and "id" in verdicts):
+        return
+    if "output" in cases and "output" in verdicts:
+        ours, theirs = (_plain(table).select("id", "output") for table in (cases, verdicts))
+        pairs = theirs.with_columns(verdicts.frame[ROW]).join(ours, on="id", maintain_order="left")
+        for name, row in pairs.filter(pl.col("output") != pl.col("output_right")).select("id", ROW).iter_rows():
+            raise verdicts.fault(
+                row,
+                f"{shown(name)} has another output in {cases.source}, so this verdict may be about other work. "
+                f"To join by id alone, remove the output column from {cases.source}.",
+            )
+    elif verdicts.numbered:
+        _require_same_count(verdicts, cases)
+
+
+def _require_same_count(export: Table, other: Table) -> None:
+    """promptfoo counts its tests from 0, and people from 1."""
+    numbers, ids = {*export.spellings("sample")}, {*map(str.strip, other.spellings("id"))}
+    if "0" in numbers - ids and (beyond := str(max(int(its) for its in numbers if its.isdecimal()) + 1)) in ids:
+        raise InputError(
+            f"{other.source}: its ids run to {beyond}, but {export.source} counts its tests from 0. "
+            "Give it the tool's numbers, or an output column."
+        )
 
 
 def _plain(table: Table) -> pl.DataFrame:
