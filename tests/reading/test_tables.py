@@ -233,6 +233,16 @@ def test_numbers_as_spreadsheets_show_them():
     assert judgments.select("score", "usd").rows() == [(7.125, 0.01), (2.5, 0.02), (8, None)]
 
 
+def test_weights_with_marks_between_thousands():
+    spelled = {"1,250.5": "1250.5", "1.250,5": "1250.5", "1\xa0250": "1250", "1,000,000": "1000000", "1.250": "1.25"}
+    assert corpus([{"id": text, "weight": text} for text in spelled]).frame["weight"].to_list() == [*spelled.values()]
+
+
+def test_one_name_in_several_spellings_is_one_group():
+    rows = [{"id": n, "group": name} for n, name in enumerate(["Café 1", "cafe\u0301\xa01", "Ｃafé 1 "])]
+    assert set(corpus(rows).frame["group"]) == {"Café 1"}
+
+
 def test_na_among_classes_needs_the_rubric_to_say_what_it_is():
     cases = read_cases([{"id": 1, "label": "EU"}, {"id": 2, "label": "NA"}], TableOptions()).cases
     with pytest.raises(InputError, match="'NA' could be a class, or no label"):

@@ -11,9 +11,10 @@ from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.domain.judgment_table import KEY
-from trueup.domain.scale import UNDECIDED, Scale, folded, number, number_text
+from trueup.domain.scale import UNDECIDED, Scale, folded, number_text
 from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
+from trueup.read.numbers import large_number
 from trueup.read.table import Table, TableSource, read_table
 
 if TYPE_CHECKING:
@@ -144,7 +145,7 @@ def _labels(cases: Table, scale: Scale) -> pl.Series:
 
 def _weights(cases: Table) -> pl.Series:
     def weight(text: str) -> str | None:
-        value = number(text)
+        value = large_number(text)
         if folded(text) not in UNDECIDED and not (value is not None and 1e-12 <= value <= 1e12):
             raise ValueError("is not a number above 0, such as 0.5 or 1200")
         return None if value is None else number_text(value)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from trueup.domain.errors import InputError, StorageError
+from trueup.domain.errors import InputError
 from trueup.domain.table_options import TableOptions
 from trueup.read.delimited import guard_formulas
+from trueup.read.saving import replacing
 from trueup.read.table import read_table
 
 _ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".parquet")
@@ -31,8 +32,7 @@ def require_writable(path: Path, *, replaces: str, sparing: object = None) -> No
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
     ending = path.suffix.lower()
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
+    with replacing(path) as draft:
         if ending in (".csv", ".tsv"):
             # The mark tells Excel that the text is UTF-8.
             guard_formulas(frame).write_csv(
@@ -42,10 +42,6 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
             frame.write_parquet(draft)
         else:
             (frame.write_json if ending == ".json" else frame.write_ndjson)(draft)
-        draft.replace(path)
-    except OSError as error:
-        draft.unlink(missing_ok=True)
-        raise StorageError(f"{path}: cannot be written: {error.strerror or error}") from None
 
 
 def _needs_mark(frame: pl.DataFrame) -> bool:

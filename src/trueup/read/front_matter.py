@@ -10,11 +10,15 @@ _STARTS_WITH_KEY = re.compile(r"(\s*#.*\n)*\s*[\w-]+:")
 _SKILL_PROSE = re.compile(r"^(description|argument-hint):[ \t]+([^\s\"'|>].*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 
 
+def front_matter(text: str) -> re.Match[str] | None:
+    """Its first group holds the settings. Prose between two horizontal rules is not front matter."""
+    block = FRONT_MATTER.match(text)
+    return block if block and (not block[1] or _STARTS_WITH_KEY.match(block[1])) else None
+
+
 def split_front_matter(text: str, source: str) -> tuple[Any, str]:
     """The settings, and the text after them."""
-    block = FRONT_MATTER.match(text)
-    # Prose between two horizontal rules is not front matter.
-    if not block or (block[1] and not _STARTS_WITH_KEY.match(block[1])):
+    if not (block := front_matter(text)):
         return {}, text
     # Agents take the rest of a line as its value, so a skill's description often holds a colon that YAML would refuse.
     quoted = _SKILL_PROSE.sub(lambda line: "{}: '{}'".format(line[1], line[2].replace("'", "''")), block[1] or "")

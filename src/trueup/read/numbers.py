@@ -6,11 +6,18 @@ from collections.abc import Callable
 import polars as pl
 
 from trueup.domain.errors import InputError, shown
-from trueup.domain.scale import DECIMAL_COMMA
+from trueup.domain.scale import DECIMAL_COMMA, number
 from trueup.read.cells import ROW
 
 _NUMERIC = re.compile(r"label|verdict|score|before_caps|weight|usd|out_of|p\d{1,3}")
 _EITHER = r"^\s*[-+]?[1-9]\d{{0,2}}[{}]\d{{3}}\s*$"
+_GROUPED = re.compile(r"(?![^.,]*[.,]\d{3}$)([1-9]\d{0,2}([\s'.,])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?")
+
+
+def large_number(text: str) -> float | None:
+    """Also with marks between its thousands, where they cannot be a decimal mark: `1,250.5`, `1 250`."""
+    grouped = _GROUPED.fullmatch(text.strip())
+    return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}") if grouped else number(text)
 
 
 def with_decimal_points(frame: pl.DataFrame, fault: Callable[[int, str], InputError]) -> pl.DataFrame:

@@ -7,6 +7,7 @@ from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
+from unicodedata import normalize
 
 import polars as pl
 
@@ -102,9 +103,11 @@ class Table:
     def names(self, column: str) -> pl.Series:
         """A column of names, each under the first of its spellings."""
         first: dict[str, str] = {}
-        return self.converted(
-            column, lambda text: first.setdefault(text.strip().casefold(), text.strip()) or None, pl.String
-        )
+
+        def name(text: str) -> str | None:
+            return first.setdefault(normalize("NFKC", text).strip().casefold(), text.strip()) or None
+
+        return self.converted(column, name, pl.String)
 
 
 def read_table(source: TableSource, options: TableOptions, noun: str) -> Table:

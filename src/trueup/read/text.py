@@ -45,9 +45,9 @@ def read_utf8(path: Path) -> bytes:
 
 def as_utf8(data: bytes, source: object) -> bytes:
     """With plain line ends. Only encodings that a file can announce are read: a guess could change its words."""
-    if data.isascii() and b"\r" not in data and b"\0" not in data[:4]:
-        return data  # As most large exports are.
     text, recoded = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)), io.BytesIO()
+    if text.encoding == "utf-8" and data.isascii() and b"\r" not in data:
+        return data  # Most large exports need no copy.
     try:
         while piece := text.read(_CHARACTERS_AT_ONCE):  # A large file as one string can take four times its size.
             recoded.write(piece.encode())
