@@ -146,11 +146,16 @@ def test_restoring_the_files_ends_a_lapse_but_not_a_disarming(team):
         assert team.pair.armed == armed
 
 
-def test_after_drift_the_old_corpus_cannot_arm(team):
-    team.arm()
+def test_after_drift_no_corpus_that_armed_it_can_do_so_again(team):
+    first, second = team.rows(), team.rows(start=200)
+    team.arm(first)
+    team.arm(second)
     with Project() as project:
-        armings.disarm(project.ledger, armings.records(project.ledger)[0], "drift", "false fails rose")
-    assert not team.measure().passed and "capture other cases" in team.pair.lacks[0]
+        armings.disarm(project.ledger, armings.records(project.ledger)[-1], "drift", "false fails rose")
+    for rows in (first, second):
+        report = team.measure(rows)
+        assert not report.passed and "capture other cases" in team.pair.lacks[0]
+        assert "No case has a label" not in trueup.format_report(report)
     team.arm(team.rows(100, start=60))
 
 

@@ -159,6 +159,14 @@ def test_with_nothing_to_label_no_page_opens(cli):
     assert ran.code == 2 and "trueup label CASES" in ran.err
 
 
+def test_nobody_labels_for_a_judge_that_gives_no_verdicts():
+    cases = [{"output": f"answer {n}"} for n in range(10)]
+    with pytest.raises(trueup.InputError, match="20 of 20 answers hold no verdict"):
+        trueup.label(cases, judge=lambda case: "hm")
+    report = trueup.label(cases, judge=lambda case: "hm" if "3" in case["output"] else "pass")
+    assert report.notes[0].startswith("2 of 20 answers hold no verdict")
+
+
 def test_a_budget_that_runs_out_opens_nothing(cli):
     start_project()
     write("cases.jsonl", labelled(50))

@@ -97,7 +97,7 @@ def test_each_role_is_refused_what_the_command_line_refuses(page, server, team):
         expect(page.get_by_role("alert")).to_contain_text(refusal)
     disarm_as("admin")
     expect(page.locator("#arming .badge")).to_have_text("DISARMED")
-    expect(page.locator("#arming tbody tr").first).to_contain_text("admin")
+    expect(page.locator("#arming tbody tr").last).to_contain_text("admin")
 
 
 def test_markup_stays_text_on_pages_and_in_a_saved_report(page, server):

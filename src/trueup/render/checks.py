@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from trueup.domain.reports.base import Check, State
-from trueup.render.document import Cell, Document, Table, Words
+from trueup.render.document import Cell, Document, Table, Words, sentence
 from trueup.render.numbers import decimal, interval, percent, whole
 from trueup.render.pictures import Checks
 
@@ -49,7 +49,7 @@ def check_blocks(checks: Mapping[str, Check]) -> Document:
         waived = f"waived: {check.note}" if check.state == "waived" else check.note
         for text in filter(None, (check.next, waived)):
             steps.setdefault(text, []).append(LOOKS[name].title)
-    blocks += [Words(f"{', '.join(titles)}: {text.rstrip('.')}.") for text, titles in steps.items()]
+    blocks += [Words(sentence(f"{', '.join(titles)}: {text}")) for text, titles in steps.items()]
     return [Checks(checks, plain=blocks)]
 
 

@@ -15,6 +15,12 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), text.replace("\r\n", "\n"))
 
 
+def sentence(text: str) -> str:
+    """A command at its end gets no full stop, which would be copied with it."""
+    ends = text.endswith((".", "?", "!")) or ": trueup " in text
+    return text[:1].upper() + text[1:] + ("" if ends else ".")
+
+
 @dataclass(frozen=True)
 class Words:
     text: str

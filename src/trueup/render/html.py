@@ -10,7 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from trueup.render import numbers
 from trueup.render.check_rows import check_rows
-from trueup.render.document import Block, Document, Heading, Words, printable, words
+from trueup.render.document import Block, Document, Heading, Words, printable, sentence, words
 from trueup.render.pictures import Figure, Richer
 
 
@@ -45,7 +45,7 @@ def environment(*packages: str) -> Environment:
     )
     styles = (numbers.decimal, numbers.percent, numbers.whole, numbers.money, numbers.counted)
     templates.filters.update({style.__name__: style for style in styles})
-    templates.filters.update(words=words, sentence=_sentence, minute=_minute, kind=lambda block: type(block).__name__)
+    templates.filters.update(words=words, sentence=sentence, minute=_minute, kind=lambda block: type(block).__name__)
     templates.globals.update(check_rows=check_rows, sections=_sections, Words=Words, served=bool(packages))
     return templates
 
@@ -58,11 +58,6 @@ def _sections(document: Sequence[Block]) -> list[Section]:
         else:
             sections[-1].blocks.append(block)
     return [section for section in sections if section.heading or section.blocks]
-
-
-def _sentence(text: str) -> str:
-    ends = text.endswith((".", "?", "!")) or ": trueup " in text
-    return text[:1].upper() + text[1:] + ("" if ends else ".")
 
 
 def _minute(time: str) -> str:

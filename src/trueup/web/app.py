@@ -1,8 +1,8 @@
 """Puts the routes together behind the guard."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 import trueup
@@ -14,17 +14,8 @@ from trueup.web.refusals import REFUSED, refusal
 from trueup.web.sessions import Sessions
 from trueup.workflows.judged_cases import Shelf
 
-_ROUTERS = (
-    labelling.router,
-    signing_in.router,
-    quality.router,
-    reports.router,
-    api.router,
-)
 
-
-def create_app(sessions: Sessions, hosts: Collection[str], routers: Sequence[APIRouter] = ()) -> FastAPI:
-    """`routers` come before the usual ones."""
+def create_app(sessions: Sessions, hosts: Collection[str]) -> FastAPI:
     app = FastAPI(
         title="trueup",
         version=trueup.__version__,
@@ -38,7 +29,7 @@ def create_app(sessions: Sessions, hosts: Collection[str], routers: Sequence[API
     app.add_middleware(Guard, sessions=sessions, hosts=hosts)
     for kind in REFUSED:
         app.add_exception_handler(kind, refusal)
-    for router in (*routers, *_ROUTERS):
-        app.include_router(router)
+    for routes in (labelling, signing_in, quality, reports, api):
+        app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("trueup.web", "static"), ("trueup.render", "static")]))
     return app

@@ -13,7 +13,7 @@ from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.render import document
 from trueup.render.views import calibration
-from trueup.render.views.status import badge_of, concessions, reason_for
+from trueup.render.views.status import pair_blocks
 from trueup.web.pages import Form, page
 from trueup.workflows.judged_cases import read_ahead
 from trueup.workflows.overview import Overview, overview
@@ -29,13 +29,15 @@ def quality(request: Request, afterwards: BackgroundTasks, corpus: str | None = 
     report = seen.calibration
     if run := seen.corpus.scoring_run if seen.corpus else report and report.run:
         afterwards.add_task(read_ahead, request.app.state.shelf, run)
+    newest = {capture.name.casefold(): capture for capture in reversed(seen.captures)}
     return page(
         request,
         "quality.html",
         **_live(request, seen),
         results=calibration.view(seen.corpus) if seen.corpus else document(report) if report else [],
-        pairs=[(pair, badge_of(pair), concessions(pair)) for pair in trueup.status().pairs],
-        reason_for=reason_for,
+        pairs=[(pair, pair_blocks(pair)) for pair in trueup.status().pairs],
+        # A name stands for the newest corpus that has it.
+        addresses={its: its.name if newest[its.name.casefold()] == its else its.corpus for its in seen.captures},
         Action=Action,
         enough_to_arm=ENOUGH_TO_ARM,
     )

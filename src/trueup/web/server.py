@@ -7,7 +7,6 @@ from typing import Self
 from urllib.parse import urlencode
 
 import uvicorn
-from fastapi import APIRouter
 
 from trueup.domain.access import NotSignedInError
 from trueup.domain.errors import InputError
@@ -27,11 +26,9 @@ class Server:
     Port 0 takes any free one.
     """
 
-    def __init__(
-        self, host: str = "127.0.0.1", port: int = 0, allowed: Sequence[str] = (), routers: Sequence[APIRouter] = ()
-    ) -> None:
+    def __init__(self, host: str = "127.0.0.1", port: int = 0, allowed: Sequence[str] = ()) -> None:
         self._sessions = Sessions()
-        app = create_app(self._sessions, {*_LOOPBACK, host.casefold(), *map(host_name, allowed)}, routers)
+        app = create_app(self._sessions, {*_LOOPBACK, host.casefold(), *map(host_name, allowed)})
         # An access log would hold the sign-in link.
         config = uvicorn.Config(
             app, log_level="warning", access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=3

@@ -113,10 +113,11 @@ def _outdated(project: Project, entry: Entry, cases: Corpus) -> pl.Series:
     """Cases that vouched for this very judge before it drifted or failed no longer stand for the work that it gets."""
     ledger, binding = project.ledger, entry.binding
     belied = {change.arming for change in armings.history(ledger, binding.stage) if change.cause in ("drift", "failed")}
+    own = [its for its in armings.records(ledger, binding.stage) if its.binding.fingerprint == binding.fingerprint]
+    last_belied = max((arming.time for arming in own if arming.id in belied), default="")
     outdated = pl.repeat(False, len(cases), eager=True)
-    for arming in armings.records(ledger, binding.stage):
-        if arming.id in belied and arming.binding.fingerprint == binding.fingerprint:
-            outdated |= case_contents(cases).is_in(case_contents(load_corpus(ledger, arming.corpus)).implode())
+    for corpus in {arming.corpus for arming in own if arming.time <= last_belied}:
+        outdated |= case_contents(cases).is_in(case_contents(load_corpus(ledger, corpus)).implode())
     return outdated
 
 

@@ -96,7 +96,7 @@ def _result(result: Result, cases: str) -> Document:
     blocks: Document = [Heading(f"{title(result)} · {size}", _badge(result))]
     if result.checks:
         blocks += check_blocks(result.checks)
-    elif result.judged or not result.partial:
+    elif result.judged or (result.cases and not result.partial):
         blocks.append(Words(_NO_LABELS))
     blocks += [Words(line) for line in (_errors(result), _no_verdicts(result), _partial(result), *result.notes) if line]
     blocks += score_fit_blocks(result) + grading_blocks(result)

@@ -3,15 +3,16 @@
 from trueup.domain.arming import Change
 from trueup.domain.reports.status import Pair, StatusReport
 from trueup.domain.settings import Settings, looser
-from trueup.render.document import Command, Document, Heading, Table, Words
+from trueup.render.document import Command, Document, Heading, Link, Table, Words, sentence
 from trueup.render.numbers import counted
+from trueup.render.pictures import Offline, Served
 
 
 def view(report: StatusReport) -> Document:
     return [block for pair in report.pairs for block in pair_blocks(pair)]
 
 
-def badge_of(pair: Pair) -> Words:
+def _badge(pair: Pair) -> Words:
     if pair.armed:
         return Words("ARMED", "good")
     return Words("DISARMED", "bad") if pair.arming else Words("UNARMED", "unsure")
@@ -19,26 +20,24 @@ def badge_of(pair: Pair) -> Words:
 
 def pair_blocks(pair: Pair, badge: Words | None = None) -> Document:
     title = " · ".join(filter(None, (pair.stage, pair.rubric, pair.judge)))
-    blocks: Document = [Heading(title, badge or badge_of(pair)), Words(_sentence(pair.reason))]
+    blocks: Document = [Heading(title, badge or _badge(pair)), Words(sentence(pair.reason))]
     blocks += [Words(f"· {lack}") for lack in pair.lacks]
-    blocks += [Words(line, "unsure") for line in concessions(pair)]
+    blocks += [Words(line, "unsure") for line in _concessions(pair)]
     if pair.history:
-        rows = [[c.time[:16].replace("T", " "), c.event, c.member or "", reason_for(c)] for c in pair.history]
+        rows = [[c.time[:16].replace("T", " "), c.event, c.member or "", _reason(c)] for c in pair.history]
         blocks.append(Table(rows, ("time (UTC)", "event", "by", "reason")))
     if pair.open_audits:
-        blocks.append(Command(f"{counted(pair.open_audits, 'attempt')} to audit", "trueup attempts audit"))
+        waiting = f"{counted(pair.open_audits, 'attempt')} to audit"
+        blocks.append(Served(Link(waiting, address="/label/audit")))
+        blocks.append(Offline(plain=[Command(waiting, "trueup attempts audit")]))
     return [*blocks, Command("Next", pair.next)] if pair.next else blocks
 
 
-def reason_for(change: Change) -> str:
+def _reason(change: Change) -> str:
     return "it matches what was measured again" if change.event == "restored" else change.reason or ""
 
 
-def _sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:].rstrip('.')}."
-
-
-def concessions(pair: Pair) -> list[str]:
+def _concessions(pair: Pair) -> list[str]:
     if not pair.armed or (arming := pair.arming) is None:
         return []
     usual = Settings().bars

@@ -2,7 +2,7 @@
 
 from trueup.domain.arming import CAPTURE_COMMAND
 from trueup.domain.reports.watch import Signal, WatchedPair, WatchReport
-from trueup.render.document import Cell, Command, Document, Heading, Table, Words
+from trueup.render.document import Cell, Command, Document, Heading, Table, Words, sentence
 from trueup.render.numbers import percent, whole
 
 _ERRORS = {"false_fail": "false fails", "false_pass": "misses"}
@@ -15,7 +15,7 @@ def view(report: WatchReport) -> Document:
     for pair in report.pairs:
         blocks.append(Heading(f"{pair.stage} · {pair.rubric} · {pair.judge}", _badge(pair)))
         if pair.reason:
-            blocks.append(Words(f"{pair.reason[0].upper()}{pair.reason[1:]}."))
+            blocks.append(Words(sentence(pair.reason)))
         if rows := [_row(signal) for signal in pair.signals if signal.n]:
             blocks.append(Table(rows, ("", "since arming", "answers", "against", "evidence of a rise")))
     if report.state == "fail":

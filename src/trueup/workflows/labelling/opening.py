@@ -133,12 +133,13 @@ class _Opening:
     def finish(self, run: Run, pool: Pool) -> LabellingReport:
         if run.stopped:  # The cases that have verdicts so far are no fair part of the pool.
             return run.finish(LabellingReport(state="unmeasured", notes=self.notes))
+        silence = pool.without_verdicts()
         ledger, name = self.project.ledger, (self.name or (pool.rubric.name if pool.rubric else _UNNAMED)).strip()
         labelling = pool.drawn(ledger, name.casefold(), self.holdout, self.seed)
         labelling = labelling.model_copy(update={"out": self.out, "options": self.options})
         sheet = Sheet.of(self.project, labels.store_labelling(ledger, labelling))
         report = progress_of(sheet, self.project.settings)
-        report.notes = [*self.notes, *pool.notes]
+        report.notes = [*self.notes, *pool.notes, *silence]
         if not any(sheet.answers) and (others := labels.other_names(ledger, labelling.name, set(sheet.keys))):
             report.notes.append(f"These cases have labels under {listed(others)}. If they apply, add --name NAME.")
         return run.finish(report)

@@ -13,6 +13,7 @@ from trueup.domain.case import SHOWN
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest, digest_bytes
 from trueup.domain.errors import InputError, listed, shown
+from trueup.domain.judgment import CAUSES
 from trueup.domain.judgment_table import KEY, completed
 from trueup.domain.labelling import Labelling
 from trueup.domain.role import HOLDOUT, is_holdout, role_of
@@ -41,6 +42,17 @@ class Pool:
     on_trial: Subject
     fingerprint: str | None = None
     notes: Sequence[str] = ()
+
+    def without_verdicts(self) -> list[str]:
+        """A note, or a refusal where they are most: no label would tell anything of a judge that does not answer."""
+        _, judge, variant = self.on_trial
+        own = self.judgments.filter(pl.col("variant").eq_missing(variant), pl.col("criterion").is_null(), judge=judge)
+        if (causes := own["cause"].drop_nulls()).is_empty():
+            return []
+        found = f"{len(causes):,} of {len(own):,} answers hold no verdict; mostly, {CAUSES[causes.mode().sort()[0]]}"
+        if 2 * len(causes) > len(own):
+            raise InputError(f"{judge}: {found}. Mend that before anyone labels.")
+        return [f"{found}."]
 
     def drawn(self, ledger: Ledger, name: str, holdout: float, seed: int) -> Labelling:
         """Fixes the order of labelling, and saves the cases in it."""
