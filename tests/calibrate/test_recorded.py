@@ -138,6 +138,12 @@ class TestSelfPreference:
         ]
         assert (self.check(verdicts).state, self.check(verdicts).value) == ("pass", 0)
 
+    @pytest.mark.parametrize("nobody", ["N/A", "NA", "Unknown", "None", "-"])
+    def test_a_blank_is_no_author_of_another_family(self, nobody):
+        first, *cases = labelled(author="gpt-4o")
+        verdicts = recorded(labelled(), judge="gpt-5")
+        assert self.check(verdicts, [first | {"author": nobody}, *cases]).state == "unmeasured"
+
     def test_one_family_alone_is_unmeasured_until_waived_and_a_second_author_ends_that(self, cli):
         cases, verdicts = labelled(author="gpt-4o"), recorded(labelled(), judge="gpt-5")
         assert self.check(verdicts, cases).state == "unmeasured"
@@ -145,8 +151,7 @@ class TestSelfPreference:
         Path("trueup.toml").write_text('[waive]\nself_preference = "We run one model."')
         assert trueup.calibrate(cases, verdicts=verdicts).exit_code == 0
         assert "waived: We run one model" in cli("report").out
-        for no_other in ("gpt-4o-mini", "N/A", "NA", "Unknown", "None", "-"):
-            assert self.check(verdicts, [cases[0] | {"author": no_other}, *cases[1:]]).state == "unmeasured"
+        assert self.check(verdicts, [cases[0] | {"author": "gpt-4o-mini"}, *cases[1:]]).state == "unmeasured"
 
 
 @pytest.mark.parametrize(
