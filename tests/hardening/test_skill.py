@@ -159,6 +159,21 @@ def test_only_a_claim_that_the_deliverable_makes_costs_points(agent):
     assert [trial.accuracy for trial in trueup.skill("notes", new_run=True).scenarios] == [0, 100, 0, 100]
 
 
+def test_an_edit_that_copies_the_task_into_the_skill_is_refused(agent):
+    write(knows="beta gamma")
+    SCENARIOS.write_text(SCENARIOS.read_text().replace("task 0", "Sum up what Ada and Bo shipped on Friday night"))
+    agent.overrides["editor"] = lambda: {"new": "For what Ada and Bo shipped on Friday night, say alpha."}
+    report = trueup.skill("notes", harden=True, editor="agent")
+    assert (report.exit_code, report.changes) == (3, []) and "copies the scenario's task" in report.notes[-1]
+
+
+def test_a_passage_is_added_only_once(agent):
+    write(knows="beta gamma")
+    agent.overrides["editor"] = lambda: {"new": "Try harder."}
+    report = trueup.skill("notes", harden=True, editor="agent")
+    assert (report.iterations, len(report.changes), Path(report.skill).read_text().count("Try harder.")) == (2, 1, 1)
+
+
 def test_an_editor_need_not_copy_a_passages_line_breaks(agent):
     write(knows="beta\n  gamma")
     agent.overrides["editor"] = lambda: {"old": "Mention beta gamma", "new": "Mention alpha beta gamma"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from trueup.domain.exchange import Plan, Request
+from trueup.domain.quotes import locate, phrases
 from trueup.domain.reports.hardening import Change, Diagnosis
 from trueup.domain.scenarios import FEWEST_ITEMS, MOST_ITEMS, Item, Scenario, Skill, Tier
 from trueup.judging.prompts import fenced, strict_object
@@ -64,7 +65,9 @@ def edit(
         old, new = text_at(reply, "old").strip(), text_at(reply, "new").strip()
         if old.split() == new.split():
             raise ValueError("it changes nothing")
-        body = f"{skill.body}\n\n{new}"
+        if (phrases(new) - phrases(skill.text)) & phrases(diagnosis.evidence[0]["task"]):
+            raise ValueError("it copies the scenario's task into the skill")
+        body = skill.body if locate(new, skill.body) else f"{skill.body}\n\n{new}"
         if old:
             # Models copy the words of a passage, but seldom its line breaks.
             before, *after = re.split(r"\s+".join(map(re.escape, old.split())), skill.body)

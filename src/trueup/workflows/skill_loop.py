@@ -61,7 +61,7 @@ class SkillTarget(Target[Round]):
             ((text, summary),) = self._usable(
                 [skill_reading.edit(self.editor, skill, diagnosis, self.report.changes, series)]
             )
-            skill = self.parse(text)
+            skill, summary = self.parse(text), summary if text != skill.text else None
         elif diagnosis and isinstance(self.editor, UserEdits) and (edited := self.editor.next_text()):
             skill, summary = self.parse(edited), "your edit"
         known = [said for earlier in history for trial in earlier.trials for said in trial.new_ambiguities]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from trueup.domain.case import SHOWN
 from trueup.domain.criterion import TOP, Criterion, Deduction, slug
 from trueup.domain.exchange import Plan, Request
+from trueup.domain.quotes import phrases
 from trueup.domain.reports.hardening import Diagnosis
 from trueup.domain.rubric import Rubric
 from trueup.judging.prompts import fenced, strict_object
@@ -41,21 +42,19 @@ _MOVES = {
 }
 _POINTS, _CEILING = 0.3 * TOP, 0.7 * TOP
 _MOST_PARTS = 3
-_QUOTATION = 8
-"""So many words in a row are copied, not a rule."""
 
 
 def propose(
     editor: Writer, rubric: Rubric, diagnosis: Diagnosis, tried: Sequence[str], series: str
 ) -> Plan[Written[Revision]]:
     moves = ["tighten", *["deduct"] * rubric.scored, *["split", "add"] * takes_questions(rubric)]
-    truth = _phrases([case.get("known_issues", "") for case in diagnosis.evidence])
+    truth = phrases(" ".join(case.get("known_issues", "") for case in diagnosis.evidence))
 
     def read(reply: Object) -> Revision:
         move, wording = text_at(reply, "move").strip().casefold(), texts_at(reply, "wording")
         if move not in moves or not wording:
             raise ValueError(f"it needs wording, and a move from {', '.join(moves)}")
-        if not _phrases(wording).isdisjoint(truth):
+        if not phrases(" ".join(wording)).isdisjoint(truth):
             raise ValueError("it quotes a known issue")
         revision = _edited(rubric, move, slug(text_at(reply, "criterion")), wording)
         # Any other column may be a note on the label.
@@ -70,11 +69,6 @@ def propose(
     told = _EDIT % "\n".join(f'  "{move}": {_MOVES[move]}' for move in moves)
     form = strict_object({"reason": TEXT, "move": choice(*moves), "criterion": TEXT, "wording": TEXTS})
     return editor.ask("editor", Request(fenced(parts), told, form), read, series)
-
-
-def _phrases(texts: Sequence[str]) -> set[tuple[str, ...]]:
-    words = slug(" ".join(texts)).split("_")
-    return {tuple(words[start : start + _QUOTATION]) for start in range(len(words) - _QUOTATION + 1)}
 
 
 def _edited(rubric: Rubric, move: str, named: str, wording: list[str]) -> Revision:
