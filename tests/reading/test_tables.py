@@ -216,6 +216,7 @@ def test_a_bad_byte_deep_in_a_file_is_placed_by_its_line():
             'id\toutput\n1\t"Hi" she said\n2\t"Open\n3\tshut" he said\n',
             ['"Hi" she said', '"Open', 'shut" he said'],
         ),
+        ("a.csv", 'Disks\nid,output\n1,a 5" disk\n', ['a 5" disk']),
         ("a.csv", 'id,output\n1,a 5" disk\n2,a 3" disk\n', ['a 5" disk', 'a 3" disk']),
         ("a.csv", 'id,output\n1,a 5" disk\n2,"Yes, it is"\n', ['a 5" disk', "Yes, it is"]),
         ("a.csv", 'id,output\n1,"So, ""yes"""\n2,    return 1\n', ['So, "yes"', "    return 1"]),

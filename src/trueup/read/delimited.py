@@ -47,8 +47,8 @@ def _records(data: bytes, known: Collection[str], source: str) -> pl.DataFrame:
         return pl.DataFrame()
     above = find_header(heads[mark], known).above
     header = heads[mark][above]
-    # Programs put a lone quotation mark only at the edge of a cell.
-    typed = b'"' in data and bool(re.search(f'"(?<=[^{mark}\n"]")[^{mark}\n"]'.encode(), data))
+    # Programs put a lone quotation mark only at the edge of a cell. A search that starts at one is quick.
+    typed = b'"' in data and bool(re.search(f'"[^{mark}\n"](?<=[^{mark}\n"]..)'.encode(), data))
     quoted = not typed or _quotes_enclose(data, mark, source)
     grid = None if above or (typed and quoted) else _read_at_once(data, mark, quoted)
     if grid is None:
@@ -68,7 +68,7 @@ def _rows(text: str, mark: str, *, quoted: bool = True, padded: bool) -> Iterato
 
 def _quotes_enclose(data: bytes, mark: str, source: str) -> bool:
     """Whether quotation marks enclose cells, or are all part of the text. Half of each would change the text."""
-    if not re.search(f'(?m)(?:^|[{mark}]) *"'.encode(), data):
+    if not re.search(f'"(?:(?<![^{mark}\n]")|(?<=[{mark} ] "))'.encode(), data):
         return False
     cells = f'(?:(?: *+"(?:[^"]++|"")*+" *+|(?! *")[^{mark}\n]*+)(?:[{mark}\n]|\\Z))*+'
     if not (sound := re.match(cells.encode(), data)) or sound.end() == len(data):
