@@ -201,3 +201,15 @@ def test_bad_input_costs_nothing(cli, arguments, cause):
         Path(f"{name}.csv").write_text(text)
     ran = cli("pass-rate", *arguments.split())
     assert (ran.code, cause in ran.err, calls()) == (2, True, []), ran.err
+
+
+def test_recorded_scores_are_cut_where_the_rubric_says_as_in_calibrate_and_compare():
+    rubric = {"criteria": [{"name": "right", "question": "Is it right?", "weight": 1}]}
+    rows = [
+        {"id": n, "variant": variant, "score": 9 if n % 4 else 3, "label": bool(n % 4)}
+        for variant in ("old", "new")
+        for n in range(40)
+    ]
+    assert trueup.calibrate(rows, rubric).results[0].figures["agreement"] == 1
+    assert trueup.pass_rate(rows, rubric).results[0].judge_rate.value == 0.75
+    assert trueup.compare(verdicts=rows, rubric=rubric, old="old", new="new").labelled.kappa.new == 1

@@ -16,6 +16,7 @@ from trueup.ledger.frames import store_corpus
 from trueup.read.cases import freeze
 from trueup.read.cells import ROW
 from trueup.read.fixtures import fixtures_in
+from trueup.read.label_matching import require_same_work
 from trueup.read.rubric import RubricSource
 from trueup.read.table import Table
 from trueup.read.verdicts import keyed, read_recorded
@@ -23,6 +24,7 @@ from trueup.workflows.arms import fitted, scale_of
 from trueup.workflows.compare_common import concluded, field_scale, fields_of
 from trueup.workflows.project import Project
 from trueup.workflows.recorded_replies import with_replies_read
+from trueup.workflows.recording import left_out, threshold_of
 from trueup.workflows.run import Limits, Run
 
 
@@ -38,6 +40,8 @@ def compare_recorded(
     """A rubric, if one is given, says only what the verdicts mean."""
     project.options.require_applied()
     verdicts, names = _two_arms(keyed(verdicts), variants)
+    if cases:
+        require_same_work(cases, verdicts)
     cases = cases or verdicts.using(verdicts.frame.select("id", ROW).unique("id", keep="first", maintain_order=True))
     fixtures = fixtures_in(cases)
     meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
@@ -49,12 +53,9 @@ def compare_recorded(
         allowed = Scale("classes", tuple(verdicts.spellings("verdict")))
     else:
         scale = allowed = scale_of(meaning, cases, verdicts)
-        threshold = meaning[0].parse.threshold if meaning and meaning[0].parse else None
+        threshold = threshold_of(meaning[0] if meaning else None, verdicts)
     corpus = freeze(cases, scale)
     recorded = read_recorded(verdicts, corpus.frame["id"], allowed, threshold)
-    if len(unmatched := recorded.unmatched):
-        examples = listed(map(shown, unmatched.unique(maintain_order=True).head(3)))
-        notes.append(f"Left out {len(unmatched):,} of the verdicts, whose ids match no case, such as {examples}.")
     whole = recorded.judgments.with_columns(criterion=pl.lit(None, pl.String))
     judgments = pl.concat(
         whole.filter(variant=name).with_columns(variant=pl.lit(side)) for side, name in zip(SIDES, names, strict=True)
@@ -64,7 +65,7 @@ def compare_recorded(
         old=Version(name=names[0]),
         new=Version(name=names[1]),
         corpus=store_corpus(project.ledger, corpus),
-        notes=notes,
+        notes=notes + left_out(recorded),
     )
     with Run(project, report.kind, [verdicts.source, names], Limits(), corpus=corpus.id) as run:
         return concluded(project, run, report, Evidence(corpus, fixtures, scale, judgments))

@@ -15,15 +15,15 @@ from trueup.domain.reports.base import worst
 from trueup.domain.reports.pass_rate import PassRateReport
 from trueup.domain.scale import Scale
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
-from trueup.read.cases import CaseFile, freeze, read_cases
+from trueup.read.cases import CaseFile, read_cases
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource, read_table
-from trueup.read.verdicts import read_recorded
-from trueup.workflows.arms import line_up_arms, scale_of, several
+from trueup.workflows.arms import line_up_arms, several
 from trueup.workflows.asking import Course, ask_everything
 from trueup.workflows.calibrate_live import Sampling, open_run
 from trueup.workflows.pass_rate_sources import captured, gated_work, is_part, with_labels, with_verdicts
 from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.recording import read_recording
 from trueup.workflows.run import Limits, Run
 
 _Lined: TypeAlias = Mapping[Subject, Outcomes]
@@ -71,23 +71,25 @@ def pass_rate(
             sources = [work, with_verdicts(work, other, shared) if work.verdicts else other]
         if not work.verdicts:
             return _live(project, sources, several(rubric), several(judge), by_label, limits)
-        report = _report(sources, _recorded(project, sources, several(rubric)), by_label)
+        report = _recorded(project, sources, several(rubric), by_label)
         with Run(project, _KIND, work.cases.source, limits) as run:
             return run.finish(report)
 
 
-def _recorded(project: Project, sources: Sequence[CaseFile], rubrics: Sequence[RubricSource]) -> list[_Lined]:
-    project.options.require_applied()
-    meaning = project.rubrics(rubrics) if rubrics else []
-    threshold = meaning[0].parse.threshold if meaning and meaning[0].parse else None
-    scale = _able_to_fail(scale_of(meaning, sources[-1].cases, sources[0].verdicts))
-    lined = []
-    for source in sources:
+def _recorded(
+    project: Project, sources: Sequence[CaseFile], rubrics: Sequence[RubricSource], by_label: bool
+) -> PassRateReport:
+    lined: list[_Lined] = []
+    scale = None
+    for source in reversed(sources):  # The labels tell the scale.
         assert source.verdicts
-        frozen = freeze(source.cases, scale)
-        recorded = read_recorded(source.verdicts, frozen.frame["id"], scale, threshold)
-        lined.append(line_up(frozen, scale, recorded.judgments))
-    return lined
+        read = read_recording(project, source.cases, source.verdicts, rubrics, scale=scale)
+        scale = _able_to_fail(read.scale)
+        lined.insert(0, line_up(read.corpus, scale, read.judgments))
+    report = _report(sources, lined, by_label)
+    if len(sources) == 1:  # Else one table may hold the verdicts on both, which are then not left out.
+        report.notes += read.notes
+    return report
 
 
 def _live(
@@ -127,8 +129,6 @@ def _able_to_fail(scale: Scale) -> Scale:
 def _report(sources: Sequence[CaseFile], lined: Sequence[_Lined], by_label: bool) -> PassRateReport:
     """The first holds the work, and the last the labels."""
     work = lined[0]
-    if not work:
-        raise InputError("the verdicts are on single criteria, and none is on a whole case")
     samples = {subject._replace(stage=stage_key(subject.stage)): its for subject, its in lined[-1].items()}
     report = PassRateReport(notes=[note for source in sources for note in source.notes])
     for subject, outcomes in work.items():

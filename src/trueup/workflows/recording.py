@@ -14,6 +14,7 @@ from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
 from trueup.read.cases import freeze
 from trueup.read.cells import cell
+from trueup.read.label_matching import require_same_work
 from trueup.read.rubric import RubricSource
 from trueup.read.table import Table
 from trueup.read.verdict_details import with_implied_verdicts
@@ -37,30 +38,37 @@ class Recording:
 
 
 def read_recording(
-    project: Project, cases: Table, verdicts: Table, rubrics: Sequence[RubricSource], author: str | None
+    project: Project,
+    cases: Table,
+    verdicts: Table,
+    rubrics: Sequence[RubricSource],
+    author: str | None = None,
+    scale: Scale | None = None,
 ) -> Recording:
-    """The first rubric, if any is given, says what the verdicts mean."""
+    """The first rubric, if any is given, says what the verdicts mean. `scale` is for cases that cannot tell it."""
     project.options.require_applied()
+    require_same_work(cases, verdicts)
     verdicts = with_implied_verdicts(verdicts)
     cases = _labelled_for_criterion(cases, verdicts)
     meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
     rubric = meaning[0] if meaning else None
-    scale = scale_of(meaning, cases, verdicts)
+    scale = scale or scale_of(meaning, cases, verdicts)
     verdicts = with_replies_read(verdicts, scale, rubric)
     corpus = freeze(cases, scale, author)
-    recorded = read_recorded(verdicts, corpus.frame["id"], scale, _threshold(rubric, verdicts))
+    recorded = read_recorded(verdicts, corpus.frame["id"], scale, threshold_of(rubric, verdicts))
     grading = scale.kind != "pairwise" and grades_a_rubric(corpus)
     judgments = with_overall(recorded.judgments, verdicts.source, rubric, scale, grading)
-    notes = list(verdicts.notes)
-    if len(recorded.unmatched):
-        examples = listed(map(shown, recorded.unmatched.unique(maintain_order=True).head(3)))
-        notes.append(
-            f"Left out {len(recorded.unmatched):,} of the verdicts, whose ids match no case, such as {examples}."
-        )
-    return Recording(corpus, scale, meaning, judgments, recorded, grading, notes)
+    return Recording(corpus, scale, meaning, judgments, recorded, grading, [*verdicts.notes, *left_out(recorded)])
 
 
-def _threshold(rubric: Rubric | None, verdicts: Table) -> float | None:
+def left_out(recorded: Recorded) -> list[str]:
+    if not len(unmatched := recorded.unmatched):
+        return []
+    examples = listed(map(shown, unmatched.unique(maintain_order=True).head(3)))
+    return [f"Left out {len(unmatched):,} of the verdicts, whose ids match no case, such as {examples}."]
+
+
+def threshold_of(rubric: Rubric | None, verdicts: Table) -> float | None:
     """The lowest score that goes through."""
     if rubric and rubric.scored and answer_column(verdicts) == "score":
         return rubric.lines.passing if rubric.lines.warn is None else rubric.lines.warn
