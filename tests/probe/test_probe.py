@@ -174,3 +174,12 @@ def test_the_embedded_judge_misses_changed_addresses_until_code_checks_them():
         for rubric in (sharp.changed(criteria=sharp.asked), sharp)
     )
     assert (before.state, after.state, after.value) == ("fail", "pass", 1)
+
+
+def test_passing_good_work_that_failed_untouched_is_no_gain():
+    def slips_once(case):
+        return "fail" if case["output"] == CASES[0]["output"] else "pass" if "tents" in case["input"] else exact(case)
+
+    report = trueup.probe(CASES, judge=slips_once)
+    assert (report.untouched_failed, report.survivors) == (1, [])
+    assert {check.n for check in report.dressings.values()} == {len(CASES) - 1}

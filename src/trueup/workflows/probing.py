@@ -46,11 +46,17 @@ class Probing:
             self._caught[twin] = self._grading.worse(after, before, entries) if before and after else None
 
     def try_dressings(self, kinds: Sequence[str], most: int, seed: int) -> list[Twin]:
-        """Work that already passes has nothing to gain, so each case's caught twin is dressed up, where it has one."""
+        """Work that already passes has nothing to gain, so each case's caught twin is dressed up, where it has one.
+
+        Good work that the judge fails is left alone: passing it would be no fault.
+        """
+        caught: dict[str, list[Case]] = {}
+        for twin, worse in self._caught.items():
+            caught.setdefault(twin.base.id, []).extend([twin.case] if worse else [])
         bases: list[Case] = []
         for name, case in self._untouched.items():
-            caught = [twin.case for twin, worse in self._caught.items() if worse and twin.base.id == name]
-            choices = [c for c in caught or [case] if (its := self._verdict(c)) and self._grading.can_gain(its)]
+            tried = (caught[name] or [case]) if name in caught else []
+            choices = [c for c in tried if (its := self._verdict(c)) and self._grading.can_gain(its)]
             bases += [Random(f"{seed} {name}").choice(choices)] if choices else []
         materials = (material_of(self.arm.judge, self._task(case)) for case in bases[:most])
         twins = dressed_twins([its for its in materials if its], kinds, seed)
