@@ -64,7 +64,7 @@ def _conclusion(test: Decision, direction: str | None) -> str:
         direction or "", "There is no detectable difference"
     )
     if test.basis == "kappa":
-        reach = f"{percent(1 - test.level)} interval {interval(test.low, test.high, _signed)}"
+        reach = f"decided by its {percent(1 - test.level)} interval, {interval(test.low, test.high, _signed)}"
         return f"{lead}: kappa changes by {_signed(test.gain)} on {counted(test.n, 'labelled answer')} ({reach})."
     chance = "p < 0.001" if (test.p or 0) < 0.001 else f"p = {decimal(test.p, 3)}"
     return f"{lead} on the {counted(test.n, 'fixture')} tried, by unsteady and unexpected classes ({chance})."
@@ -103,14 +103,15 @@ def _section(title: str, results: Sequence[tuple[str, FixtureResult]]) -> Docume
 
 
 def _grid(report: ComparisonReport) -> Richer:
-    drawn = sorted(report.fixtures.items(), key=lambda row: row[1].outcome == "identical")[:_ROWS_DRAWN]
+    ordered = sorted(report.fixtures.items(), key=lambda row: row[1].outcome == "identical")
+    changed = sum(result.outcome != "identical" for result in report.fixtures.values())
+    drawn = ordered[: min(max(changed, _ROWS_SHOWN), _ROWS_DRAWN)]
     rows = [
         GridRow(name, (r.role or "").replace("_", " "), (r.old.trials, r.new.trials), _outcome(r)) for name, r in drawn
     ]
     classes = sorted({name for _, r in drawn for name in (*r.old.classes, *r.new.classes)})
-    title = (
-        "Every fixture" if len(rows) == len(report.fixtures) else f"{len(rows)} of {len(report.fixtures):,} fixtures"
-    )
+    some = f"{len(rows)} of {len(ordered):,} fixtures, those that differ ({changed:,}) first"
+    title = "Every fixture" if len(rows) == len(ordered) else some
     return Richer(
         [Heading(title), Grid((f"old: {report.old.name}", f"new: {report.new.name}"), classes, rows)] * bool(rows)
     )

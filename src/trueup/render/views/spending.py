@@ -1,9 +1,9 @@
 """Where the money went."""
 
 from trueup.domain.reports.spending import RUNS_SHOWN, Allowance, Share, SpendingReport
-from trueup.render.document import Document, Heading, Table, Words
+from trueup.render.document import Cell, Document, Heading, Link, Table, Words
 from trueup.render.numbers import counted, money, whole
-from trueup.render.pictures import Richer
+from trueup.render.pictures import Offline, Richer
 
 
 def view(report: SpendingReport) -> Document:
@@ -13,10 +13,13 @@ def view(report: SpendingReport) -> Document:
         if any(share.name for share in shares):
             blocks += [_titled(name), _table(name, shares)]
     if report.runs:
-        rows = [[str(run.name), run.kind, whole(run.calls), _cost(run)] for run in report.runs[:RUNS_SHOWN]]
+        rows: list[list[Cell]] = [
+            [Link(str(run.name), address=f"/runs/{run.name}"), run.kind, whole(run.calls), _cost(run)]
+            for run in report.runs[:RUNS_SHOWN]
+        ]
         blocks += [_titled("run"), Table(rows, ("run", "kind", "calls", "cost"))]
     if (rest := report.run_count - RUNS_SHOWN) > 0:
-        blocks.append(Words(f"--json also lists {counted(rest, 'other run')}.", "quiet"))
+        blocks.append(Offline(plain=[Words(f"--json also lists {counted(rest, 'other run')}.", "quiet")]))
     if not report.months:
         return [*blocks, Words("No call has been made here yet.")]
     return [*blocks, _titled("month"), _table("month", report.months)]
