@@ -100,3 +100,24 @@ def test_a_stray_label_is_placed_in_the_labels_file(cli, command):
 def test_labels_that_are_all_empty_leave_the_judge_unmeasured(cli):
     Path("blank.csv").write_text("id,label\nq1,\nq2,\n")
     assert cli("calibrate", "inspect.eval", "--labels", "blank.csv").code == 3
+
+
+def test_an_exports_verdicts_are_not_joined_to_other_work(cli):
+    Path("cases.csv").write_text("id,output,label\nq1, Paris ,pass\nq3,Jupiter,pass\n")
+    ran = cli("calibrate", "cases.csv", "--verdicts", "inspect.eval")
+    assert ran.code == 2 and "sample 3: 'q3' has another output in cases.csv" in ran.err
+    ran = cli("compare", "cases.csv", "--verdicts", "promptfoo.json", "--old", "strict", "--new", "lenient")
+    assert ran.code == 2 and "'q3' has another output in cases.csv" in ran.err
+
+
+@pytest.mark.parametrize("files", [("results.json", "--labels", "own.csv"), ("own.csv", "--verdicts", "results.json")])
+def test_labels_counted_from_one_are_not_joined_to_tests_counted_from_zero(cli, files):
+    document = json.loads(Path("promptfoo.json").read_text())
+    for result in document["results"]["results"]:
+        result["vars"].pop("id", None)
+        result["testCase"] |= {"description": None, "metadata": {}}
+    Path("results.json").write_text(json.dumps(document))
+    for first, code in ((0, 1), (1, 2)):
+        Path("own.csv").write_text("id,label\n" + "".join(f"{first + n},{n % 2}\n" for n in range(6)))
+        ran = cli("calibrate", *files)
+        assert ran.code == code and ("counts its tests from 0" in ran.err) == bool(first)
