@@ -22,10 +22,12 @@ import scenes
 import steps
 import yaml
 from aiohttp import web
+from fastapi.routing import iter_route_contexts
 from harness import Provider
 
 from trueup.cli.app import GROUPS
-from trueup.web.app import _ROUTERS
+from trueup.web.app import create_app
+from trueup.web.sessions import Sessions
 
 TABLE = Path(__file__).with_name("jobs.yaml").read_text()
 INTERFACES = steps.cli, steps.python, steps.web
@@ -96,9 +98,8 @@ def untimed():
     functions = {name: rf"\b{name}\(" for name in steps.PUBLIC if name.islower() and name != "acting_as"}
     routes = {
         f"{method} {route.path}": f"{method} " + re.sub(r"\\{\w+\\}", r"[$\\w]+", re.escape(route.path)) + r"[\s,?\]]"
-        for router in _ROUTERS
-        for route in router.routes
-        for method in route.methods
+        for route in iter_route_contexts(create_app(Sessions(), ()).routes)
+        for method in {*(route.methods or ())} - {"HEAD"}
     }
     return [name for known in (commands, functions, routes) for name in known if not re.search(known[name], TABLE)]
 

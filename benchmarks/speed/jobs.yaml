@@ -124,6 +124,7 @@ gated:
     web: [GET /spend]
   "`spend --json`, with every run":
     cli: [spend --json]
+    python: [spend()]
     web: [GET /api/spend]
   "`watch`, `pass-rate`":
     cli: [watch, pass-rate]
