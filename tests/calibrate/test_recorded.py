@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -203,3 +205,14 @@ def test_json_holds_null_and_never_nan(cli):
     ran = cli("calibrate", write("a.csv", [{"label": "pass", "verdict": "pass"}] * 40), "--json")
     result = json.loads(ran.out, parse_constant=pytest.fail)["results"][0]
     assert result["checks"]["kappa"]["value"] is result["figures"]["false_pass"] is None
+
+
+def test_recorded_verdicts_import_nothing_that_makes_calls_and_leave_numpy_whole():
+    write("cases.jsonl", [case | {"verdict": case["label"]} for case in labelled()])
+    code = (
+        "import sys, trueup; trueup.calibrate('cases.jsonl'); print(*sys.modules)\n"
+        "import numpy; numpy.testing.assert_equal(numpy.polynomial.Polynomial([1, 2])(3), 7)"
+    )
+    imported = set(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split())
+    assert b"scipy.special" in imported
+    assert not imported & {b"trueup.runner", b"trueup.backends", b"trueup.judging", b"numpy.f2py"}

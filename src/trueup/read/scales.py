@@ -1,7 +1,10 @@
 """Tells the scale from the labels and verdicts, for a run without a rubric."""
 
+from collections.abc import Sequence
+
 from trueup.domain.errors import InputError, listed
 from trueup.domain.judgment import WARN
+from trueup.domain.rubric import Rubric
 from trueup.domain.scale import PAIR_WORDS, PASS_FAIL_WORDS, UNDECIDED, Scale, folded, number
 from trueup.read.table import Table
 
@@ -44,3 +47,15 @@ def _words(table: Table, column: str) -> dict[str, str]:
     for text in table.spellings(column):
         words.setdefault(folded(text), text.strip())
     return {word: text for word, text in words.items() if word not in UNDECIDED}
+
+
+def fitted(rubric: Rubric, cases: Table) -> Rubric:
+    """A rubric that says nothing of its answers compares, when the cases are pairs."""
+    plain = rubric.answers == Scale() and not (rubric.criteria or rubric.parse or rubric.raw)
+    return rubric.changed(pairwise=True) if plain and holds_pairs(cases) and "output" not in cases else rubric
+
+
+def scale_of(rubrics: Sequence[Rubric], cases: Table, verdicts: Table | None = None) -> Scale:
+    if len({rubric.answers for rubric in rubrics}) > 1:
+        raise InputError("the rubrics of one run must allow the same answers. Run them apart, with --where stage=NAME.")
+    return rubrics[0].answers if rubrics else infer_scale(cases, verdicts)

@@ -1,11 +1,13 @@
 """Reports as text, Markdown, HTML or JSON. A view makes a document of a report, and a writer prints any document."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from trueup.domain.errors import InputError
 from trueup.domain.reports.base import Report
-from trueup.render.document import Document
-from trueup.render.footer import footer
+
+if TYPE_CHECKING:
+    from trueup.render.document import Document
 
 _WRITERS = {"text": "terminal", "markdown": "markdown", "html": "html"}
 FORMATS = (*_WRITERS, "junit", "json")
@@ -13,7 +15,9 @@ FORMATS = (*_WRITERS, "junit", "json")
 LISTS_OF_CASES = ("disagreements", "audit_queue")
 
 
-def document(report: Report) -> Document:
+def document_of(report: Report) -> "Document":
+    from trueup.render.footer import footer
+
     return [*import_module(f"trueup.render.views.{report.kind}").view(report), *footer(report)]
 
 
@@ -25,7 +29,7 @@ def format_report(report: Report, format: str = "text") -> str:
         return _for_a_build(report, format)
     if format not in _WRITERS:
         raise InputError(f"there is no format {format!r}: use {', '.join(FORMATS)}")
-    written: str = import_module(f"trueup.render.{_WRITERS[format]}").write(document(report))
+    written: str = import_module(f"trueup.render.{_WRITERS[format]}").write(document_of(report))
     return written
 
 
@@ -34,11 +38,11 @@ def _for_a_build(report: Report, format: str) -> str:
     from trueup.render.withholding import without_case_text
 
     report = without_case_text(report)
-    return junit.write(report) if format == "junit" else comment.write(report, document(report))
+    return junit.write(report) if format == "junit" else comment.write(report, document_of(report))
 
 
 def show(report: Report) -> None:
     """Print the report, in colour on a terminal or in a notebook."""
     from trueup.render import terminal
 
-    terminal.show(document(report))
+    terminal.show(document_of(report))

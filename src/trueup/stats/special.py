@@ -3,7 +3,7 @@
 import numpy as np
 
 # scipy reads every name in numpy, which would import these: a third of its start-up, for nothing that it uses.
-_UNUSED = {"f2py", "testing"} - vars(np).keys()
+_UNUSED = {"f2py", "polynomial", "testing"} - vars(np).keys()
 
 vars(np).update(dict.fromkeys(_UNUSED))
 try:

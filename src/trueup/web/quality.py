@@ -11,7 +11,7 @@ from trueup.domain.access import Action
 from trueup.domain.arming import ENOUGH_TO_ARM
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
-from trueup.render import document
+from trueup.render import document_of
 from trueup.render.views import calibration
 from trueup.render.views.status import pair_blocks
 from trueup.web.pages import Form, page
@@ -34,7 +34,7 @@ def quality(request: Request, afterwards: BackgroundTasks, corpus: str | None = 
         request,
         "quality.html",
         **_live(request, seen),
-        results=calibration.view(seen.corpus) if seen.corpus else document(report) if report else [],
+        results=calibration.view(seen.corpus) if seen.corpus else document_of(report) if report else [],
         pairs=[(pair, pair_blocks(pair)) for pair in trueup.status().pairs],
         # A name stands for the newest corpus that has it.
         addresses={its: its.name if newest[its.name.casefold()] == its else its.corpus for its in seen.captures},

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 import trueup
 from trueup.checks.outcomes import Subject
 from trueup.domain.reports.calibration import CalibrationReport
-from trueup.render import document
+from trueup.render import document_of
 from trueup.render.views.calibration import cases_page, title
 from trueup.render.views.disagreements import case_blocks
 from trueup.render.views.history import run_blocks
@@ -34,7 +34,7 @@ def run(request: Request, afterwards: BackgroundTasks, run: str) -> Response:
     report = trueup.report(run)
     if isinstance(report, CalibrationReport):
         afterwards.add_task(read_ahead, request.app.state.shelf, run)
-    return page(request, "run.html", report=report, document=document(report))
+    return page(request, "run.html", report=report, document=document_of(report))
 
 
 @router.get("/runs/{run}/report.html")
@@ -79,7 +79,7 @@ def rubrics(request: Request, name: str | None = None) -> Response:
 @router.get("/spend")
 def spend(request: Request, month: str | None = None) -> Response:
     report = trueup.spend(month, every_run=False)
-    return page(request, "spend.html", report=report, document=document(report))
+    return page(request, "spend.html", report=report, document=document_of(report))
 
 
 @router.get("/api")

@@ -21,8 +21,8 @@ from trueup.read.anchor_subjects import Subject, chosen_cases, read_entries, sub
 from trueup.read.anchor_writing import add_reading
 from trueup.read.anchors import FOLDER, read_anchors
 from trueup.read.rubric import RubricSource
-from trueup.workflows.arms import line_up_arms, several
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.arms import line_up_arms
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits, Run
 
 

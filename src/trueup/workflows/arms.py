@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from trueup.checks.outcomes import Subject
 from trueup.domain.case import Case
@@ -14,9 +13,10 @@ from trueup.domain.scale import Scale
 from trueup.judging.entries import judged_parts
 from trueup.judging.judge import Judge, Task
 from trueup.judging.view import visible
+from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import freeze, require_work
-from trueup.read.rubric import RubricSource
-from trueup.read.scales import holds_pairs, infer_scale
+from trueup.read.rubric import RubricSource, read_rubric
+from trueup.read.scales import fitted, scale_of
 from trueup.read.table import Table
 from trueup.workflows.project import JudgeSource, Project
 
@@ -48,11 +48,6 @@ class Lineup:
     @property
     def identity(self) -> list[tuple[str | None, str, str | None]]:
         return [(arm.stage, arm.judge.fingerprint, arm.rubric.version if arm.rubric else None) for arm in self.arms]
-
-
-def several(given: object) -> list[Any]:
-    """Arguments that take one thing or a list of them."""
-    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
 
 def line_up_arms(
@@ -95,13 +90,16 @@ def _require_in_entries(cases: Table, corpus: Corpus, rubric: Rubric) -> None:
             raise cases.missing(name)
 
 
-def fitted(rubric: Rubric, cases: Table) -> Rubric:
-    """A rubric that says nothing of its answers compares, when the cases are pairs."""
-    plain = rubric.answers == Scale() and not (rubric.criteria or rubric.parse or rubric.raw)
-    return rubric.changed(pairwise=True) if plain and holds_pairs(cases) and "output" not in cases else rubric
-
-
-def scale_of(rubrics: Sequence[Rubric], cases: Table, verdicts: Table | None = None) -> Scale:
-    if len({rubric.answers for rubric in rubrics}) > 1:
-        raise InputError("the rubrics of one run must allow the same answers. Run them apart, with --where stage=NAME.")
-    return rubrics[0].answers if rubrics else infer_scale(cases, verdicts)
+def line_up_with_anchors(
+    project: Project,
+    cases: Table,
+    given: Sequence[RubricSource],
+    judges: Sequence[JudgeSource],
+    author: str | None = None,
+) -> Lineup:
+    """Every revision of a rubric judges the frozen copies in its anchors again."""
+    rubrics = [read_rubric(source) for source in given]
+    stages = cases.names("stage").unique(maintain_order=True)
+    used = {its.version: its for stage in stages for its in project.rubrics(rubrics, stage)}
+    held = [anchor for its in used.values() for anchor in anchors_of(project.settings.root, its)]
+    return line_up_arms(project, with_frozen(cases, held), rubrics, judges, author)

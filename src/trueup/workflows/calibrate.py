@@ -9,17 +9,15 @@ from trueup.domain.progress import Progress
 from trueup.domain.reports.calibration import CalibrationReport
 from trueup.domain.reports.cost import CostReport
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
-from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.catalogue import catalogue_cases, is_catalogue, with_catalogue
 from trueup.read.labels import labelled
-from trueup.read.rubric import RubricSource, read_rubric
-from trueup.read.table import Table, TableSource
+from trueup.read.rubric import RubricSource
+from trueup.read.table import TableSource
 from trueup.read.verdict_files import read_verdicts
-from trueup.workflows.arms import Lineup, line_up_arms, several
 from trueup.workflows.calibrate_recorded import calibrate_recorded
-from trueup.workflows.grading import Matching
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.matching import Matching
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits
 
 
@@ -65,10 +63,12 @@ def calibrate(
             return calibrate_recorded(
                 project, read.cases, recorded, several(rubric), author, limits, matching, read.notes
             )
-        from trueup.workflows.calibrate_live import Sampling, calibrate_live  # Recorded verdicts start without it.
+        # Recorded verdicts start without these.
+        from trueup.workflows.arms import line_up_with_anchors
+        from trueup.workflows.calibrate_live import Sampling, calibrate_live
 
         sampling = Sampling(trials, full, seed, fresh)
-        lineup = _line_up(project, read.cases, several(rubric), several(judge), author)
+        lineup = line_up_with_anchors(project, read.cases, several(rubric), several(judge), author)
         return calibrate_live(project, lineup, sampling, limits, matching, read.notes)
 
 
@@ -87,13 +87,14 @@ def estimate(
     where: RowFilter | None = None,
 ) -> CostReport:
     """What `calibrate` would cost with the same arguments. It makes no call and needs no key."""
+    from trueup.workflows.arms import line_up_with_anchors
     from trueup.workflows.calibrate_live import Sampling, cost_of
 
     with Project(TableOptions.of(columns, where, labels)) as project:
         read = read_with_issues(project, cases, known_issues, with_work=True)
         if read.verdicts and not judge:
             return CostReport()
-        lineup = _line_up(project, read.cases, several(rubric), several(judge))
+        lineup = line_up_with_anchors(project, read.cases, several(rubric), several(judge))
         return cost_of(project, lineup, Sampling(trials, full, fresh=fresh), batch)
 
 
@@ -109,18 +110,3 @@ def read_with_issues(
         return read
     table, notes = with_catalogue(read.cases, Path(catalogue))
     return CaseFile(table, read.verdicts, [*read.notes, *notes])
-
-
-def _line_up(
-    project: Project,
-    cases: Table,
-    given: Sequence[RubricSource],
-    judges: Sequence[JudgeSource],
-    author: str | None = None,
-) -> Lineup:
-    """Every revision of a rubric judges the frozen copies in its anchors again."""
-    rubrics = [read_rubric(source) for source in given]
-    stages = cases.names("stage").unique(maintain_order=True)
-    used = {its.version: its for stage in stages for its in project.rubrics(rubrics, stage)}
-    held = [anchor for its in used.values() for anchor in anchors_of(project.settings.root, its)]
-    return line_up_arms(project, with_frozen(cases, held), rubrics, judges, author)

@@ -26,8 +26,8 @@ from trueup.workflows.arms import Arm, Lineup
 from trueup.workflows.asking import Course, ask_everything, ask_until_settled, sampling_stride, whole_plans
 from trueup.workflows.cheapest import cheapest_ready
 from trueup.workflows.exposure import exposed_cases
-from trueup.workflows.grading import Matching
 from trueup.workflows.grading_live import Examination, examine, merged
+from trueup.workflows.matching import Matching
 from trueup.workflows.project import Project
 from trueup.workflows.run import Limits, Run
 

@@ -17,10 +17,9 @@ from trueup.read.labels import labelled
 from trueup.read.rubric import RubricSource
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.two_runs import two_runs
-from trueup.workflows.arms import several
 from trueup.workflows.compare_live import LiveComparison
 from trueup.workflows.compare_recorded import compare_recorded
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits
 
 

@@ -28,11 +28,11 @@ from trueup.read.cases import CaseFile, freeze, require_work
 from trueup.read.fixtures import fixtures_in
 from trueup.read.revisions import rubric_at
 from trueup.read.rubric import RubricSource, read_rubric, rubric_text
+from trueup.read.scales import fitted
 from trueup.runner.estimate import estimate
-from trueup.workflows.arms import fitted, several
 from trueup.workflows.compare_benches import Trial, set_up, style_of
 from trueup.workflows.compare_common import concluded, field_scale, fields_of, joint_scale
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits, Run
 
 _USUAL_DEPTH = 7

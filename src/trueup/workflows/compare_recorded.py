@@ -18,9 +18,9 @@ from trueup.read.cells import ROW
 from trueup.read.fixtures import fixtures_in
 from trueup.read.label_matching import require_same_work
 from trueup.read.rubric import RubricSource
+from trueup.read.scales import fitted, scale_of
 from trueup.read.table import Table
 from trueup.read.verdicts import keyed, read_recorded
-from trueup.workflows.arms import fitted, scale_of
 from trueup.workflows.compare_common import concluded, field_scale, fields_of
 from trueup.workflows.project import Project
 from trueup.workflows.recorded_replies import with_replies_read

@@ -7,7 +7,6 @@ from trueup.domain.reports.scoring import ScoringReport, ScoringRow
 from trueup.ledger import runs, scorings
 from trueup.ledger.claims import is_held
 from trueup.ledger.database import Ledger
-from trueup.ledger.frames import load_corpus
 from trueup.ledger.schema import enforcing, judging
 from trueup.workflows.bindings import first_scoring_command, scoring_command
 from trueup.workflows.pairs import standing_pair
@@ -74,6 +73,8 @@ def saved_report(ledger: Ledger, scoring: scorings.Scoring) -> ScoringReport | N
 def _stages(ledger: Ledger, corpus: str) -> list[str]:
     """Read once, as the Quality page asks every second and a corpus never changes."""
     if corpus not in _STAGES:
+        from trueup.ledger.frames import load_corpus  # `status` otherwise needs no polars.
+
         _STAGES[corpus] = load_corpus(ledger, corpus).column("stage").unique().to_list()
     return _STAGES[corpus]
 

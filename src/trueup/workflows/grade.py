@@ -15,10 +15,10 @@ from trueup.read.cases import read_cases
 from trueup.read.export import require_writable, write_table
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource
-from trueup.workflows.arms import line_up_arms, several
+from trueup.workflows.arms import line_up_arms
 from trueup.workflows.asking import ask_everything
 from trueup.workflows.calibrate_live import Sampling, open_run
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits
 
 

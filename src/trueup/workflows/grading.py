@@ -1,7 +1,7 @@
 """What live and recorded calibrations share when they grade a rubric: matching, other models and the record."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 from trueup.checks.grading import Evidence, add_grading
 from trueup.checks.spread import mean_scores
@@ -14,18 +14,11 @@ from trueup.judging.matcher import first_match
 from trueup.ledger import events
 from trueup.ledger.database import Ledger
 from trueup.ledger.rubric_status import gradings, record_grading
+from trueup.workflows.matching import Matching
 from trueup.workflows.project import Project
 from trueup.workflows.run import Run
 
 _OVERRULED = "match_overruled"
-
-
-@dataclass(frozen=True)
-class Matching:
-    """Who says whether a finding reports an issue that is only described in prose."""
-
-    matcher: Judge | None = None
-    overrule: Mapping[str, bool] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

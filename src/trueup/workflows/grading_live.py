@@ -24,12 +24,12 @@ from trueup.workflows.arms import Arm
 from trueup.workflows.asking import Course, ask_everything
 from trueup.workflows.grading import (
     Graded,
-    Matching,
     add_other_models,
     conclude_grading,
     first_chat_judge,
     match_issues,
 )
+from trueup.workflows.matching import Matching
 from trueup.workflows.project import Project
 from trueup.workflows.run import Run
 

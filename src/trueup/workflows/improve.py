@@ -24,11 +24,12 @@ from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import freeze
 from trueup.read.revised_rubric import revised_text
 from trueup.read.rubric import RubricSource, parse_rubric, rubric_text
+from trueup.read.scales import fitted
 from trueup.read.table import TableSource
 from trueup.read.text import read_text
 from trueup.stats.design import Mask
 from trueup.workflows import exposure, revisions
-from trueup.workflows.arms import Arm, fitted, line_up_arms, several
+from trueup.workflows.arms import Arm, line_up_arms
 from trueup.workflows.bench import Bench
 from trueup.workflows.calibrate import read_with_issues
 from trueup.workflows.grading import decide_matches, first_chat_judge
@@ -36,7 +37,7 @@ from trueup.workflows.hardening import harden
 from trueup.workflows.improve_aims import Agreement, Catalogue, Steadiness
 from trueup.workflows.improve_loop import RubricTarget
 from trueup.workflows.improve_outcome import conclude
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits, Run
 from trueup.workflows.user_edits import UserEdits
 from trueup.workflows.writers import USER, open_writer

@@ -18,11 +18,11 @@ from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource, read_table
-from trueup.workflows.arms import line_up_arms, several
+from trueup.workflows.arms import line_up_arms
 from trueup.workflows.asking import Course, ask_everything
 from trueup.workflows.calibrate_live import Sampling, open_run
 from trueup.workflows.pass_rate_sources import captured, gated_work, is_part, with_labels, with_verdicts
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.recording import read_recording
 from trueup.workflows.run import Limits, Run
 

@@ -27,9 +27,9 @@ from trueup.read.cases import read_cases
 from trueup.read.export import require_writable, write_table
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource
-from trueup.workflows.arms import Arm, line_up_arms, several
+from trueup.workflows.arms import Arm, line_up_arms
 from trueup.workflows.probing import Probing
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits, Run
 from trueup.workflows.writers import open_writer
 

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from trueup.backends.base import Backend, Setup
-from trueup.backends.registry import choices, open_backend
 from trueup.domain.access import Action, Actor, NotSignedInError
 from trueup.domain.errors import InputError
 from trueup.domain.family import family_of
@@ -14,14 +12,16 @@ from trueup.domain.rubric import Rubric
 from trueup.domain.settings import JudgeSettings
 from trueup.domain.table_options import TableOptions
 from trueup.domain.voting import Rule, members_of, rule_of
-from trueup.judging.judge import Judge, SingleJudge
-from trueup.judging.panel import Panel
 from trueup.ledger import database
 from trueup.ledger.database import Ledger
 from trueup.read.rubric import RubricSource, read_rubric
 from trueup.read.settings import read_settings
 from trueup.workflows.approved_bars import require_approved
 from trueup.workflows.signing_in import TOKEN_VARIABLE, current_token, identify
+
+if TYPE_CHECKING:  # Many commands open no judge.
+    from trueup.backends.base import Backend
+    from trueup.judging.judge import Judge
 
 JudgeSource: TypeAlias = str | Callable[[dict[str, Any]], Any]
 """A spec, the name of a judge in `trueup.toml`, or a function from the visible case to a reply."""
@@ -77,8 +77,10 @@ class Project:
     def ledger_if_any(self) -> Ledger | None:
         return self.ledger if database.exists(self.settings.root) else None
 
-    def judges(self, named: Sequence[JudgeSource] = (), stage: str | None = None) -> list[Judge]:
+    def judges(self, named: Sequence[JudgeSource] = (), stage: str | None = None) -> list["Judge"]:
         """The judges named, else the stage's, else the project's."""
+        from trueup.backends.registry import choices
+
         if named:
             return [self.judge(name, Path.cwd()) for name in dict.fromkeys(named)]
         if configured := self.settings.stage(stage).judge or self.settings.judge:
@@ -86,8 +88,12 @@ class Project:
         defined = "".join(f"\n  {name:<24}from trueup.toml" for name in self.settings.judges)
         raise InputError(f"no judge is named. Give --judge, or set `judge` in trueup.toml:\n{choices()}{defined}")
 
-    def judge(self, source: JudgeSource, folder: Path | None = None, within: Sequence[str] = ()) -> Judge:
+    def judge(self, source: JudgeSource, folder: Path | None = None, within: Sequence[str] = ()) -> "Judge":
         """The paths in a spec start at `folder`, or else at the project's root. `within` names its panels."""
+        from trueup.backends.base import Setup
+        from trueup.backends.registry import open_backend
+        from trueup.judging.judge import SingleJudge
+
         function = None if isinstance(source, str) else source
         name = source if isinstance(source, str) else self._name_for(source)
         defined = self.settings.judges.get(name)
@@ -118,7 +124,9 @@ class Project:
 
     def _panel(
         self, name: str, rule: Rule, settings: JudgeSettings, folder: Path | None, within: Sequence[str]
-    ) -> Judge:
+    ) -> "Judge":
+        from trueup.judging.panel import Panel
+
         if name in within:
             raise InputError(f"trueup.toml: the {rule} {name!r} is a member of itself")
         if own := sorted(settings.model_fields_set - {"spec"}):
@@ -133,3 +141,8 @@ class Project:
             namesakes.append(function)
         place = namesakes.index(function)
         return f"{name} {place + 1}" if place else name
+
+
+def several(given: object) -> list[Any]:
+    """Arguments that take one thing or a list of them."""
+    return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]

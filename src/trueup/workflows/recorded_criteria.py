@@ -16,9 +16,6 @@ from trueup.domain.judgment import Finding, Judgment, no_verdict
 from trueup.domain.known_issue import OVERALL
 from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import FAIL, PASS, Scale, number_text
-from trueup.judging.criteria import Answer, answer_of
-from trueup.judging.parsing import judgment_of
-from trueup.judging.scoring import conclude
 
 Row = Mapping[str, Any]
 
@@ -59,6 +56,10 @@ def _whole(rows: Sequence[Row], rubric: Rubric | None, scale: Scale) -> Row:
 
 
 def _by_rubric(parts: Mapping[str, Row], rubric: Rubric) -> Judgment:
+    from trueup.judging.criteria import Answer, answer_of
+    from trueup.judging.parsing import judgment_of
+    from trueup.judging.scoring import conclude
+
     answers = {}
     for criterion in rubric.criteria:
         if (row := parts.get(slug(criterion.name))) is None:

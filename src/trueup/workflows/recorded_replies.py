@@ -1,10 +1,8 @@
 """Recorded replies, such as a batch's, read as the replies of a live judge are."""
 
 from trueup.domain.errors import InputError, shown
-from trueup.domain.exchange import Reply
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
-from trueup.judging.parsing import read_reply
 from trueup.read.cells import text_series
 from trueup.read.table import Table
 
@@ -13,6 +11,9 @@ def with_replies_read(verdicts: Table, scale: Scale, rubric: Rubric | None) -> T
     """A table that holds its verdicts is left as it is."""
     if "reply" not in verdicts or "verdict" in verdicts or "score" in verdicts:
         return verdicts
+    from trueup.domain.exchange import Reply
+    from trueup.judging.parsing import read_reply
+
     parse = rubric.parse if rubric else None
     read = {text: read_reply(Reply(text), scale, parse) for text in verdicts.spellings("reply")}
     if read and not any(judgment.verdict for judgment in read.values()):

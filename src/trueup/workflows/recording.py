@@ -16,10 +16,10 @@ from trueup.read.cases import freeze
 from trueup.read.cells import cell
 from trueup.read.label_matching import require_same_work
 from trueup.read.rubric import RubricSource
+from trueup.read.scales import fitted, scale_of
 from trueup.read.table import Table
 from trueup.read.verdict_details import with_implied_verdicts
 from trueup.read.verdicts import Recorded, answer_column, read_recorded
-from trueup.workflows.arms import fitted, scale_of
 from trueup.workflows.project import Project
 from trueup.workflows.recorded_criteria import with_overall
 from trueup.workflows.recorded_replies import with_replies_read

@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from trueup.domain.digest import digest
 from trueup.domain.errors import INTERRUPTED, InputError, InterruptedRun, StorageError, listed, shown
-from trueup.domain.exchange import Plan
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Report
 from trueup.ledger import runs
-from trueup.runner.estimate import estimate
 from trueup.workflows.project import Project
 
 if TYPE_CHECKING:
     import polars as pl
 
+    from trueup.domain.exchange import Plan
     from trueup.runner.runner import Runner
 
 AnyReport = TypeVar("AnyReport", bound=Report)
@@ -62,10 +61,12 @@ class Limits:
             names = listed(name for name, _ in project.backends.values())
             raise InputError(f"--batch needs an openai: or anthropic: judge, not {names}")
 
-    def approve(self, project: Project, plans: Callable[[], Sequence[Plan[Any]]], times: float = 1) -> None:
+    def approve(self, project: Project, plans: Callable[[], Sequence["Plan[Any]"]], times: float = 1) -> None:
         """`plans` makes a sample of the run's plans, and the whole run is `times` as large."""
         if self.budget is not None or not any(backend.metered for _, backend in project.backends.values()):
             return
+        from trueup.runner.estimate import estimate
+
         costs = estimate(plans(), project.backends, project.ledger_if_any, self.batch)
         usd = times * sum(cost.usd or 0 for cost in costs)
         warning = f"this run may cost about ${usd:,.2f}"

@@ -10,8 +10,7 @@ from trueup.domain.exchange import Draw
 from trueup.domain.reports.score import ScoreReport
 from trueup.judging.audit import audit_request, collect
 from trueup.judging.judge import SingleJudge
-from trueup.workflows.arms import several
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits, Run
 
 

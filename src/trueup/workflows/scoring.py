@@ -26,12 +26,11 @@ from trueup.ledger.rubrics import store_rubric
 from trueup.ledger.schema import enforcing as schema
 from trueup.runner.estimate import estimate
 from trueup.workflows.arming import Evidence, weigh
-from trueup.workflows.arms import several
 from trueup.workflows.asking import Course, Reach, ask_everything, whole_plans
 from trueup.workflows.bindings import scoring_command
 from trueup.workflows.contenders import Contender, chosen_contenders, same_contenders
 from trueup.workflows.pairs import scored_pair
-from trueup.workflows.project import Project
+from trueup.workflows.project import Project, several
 from trueup.workflows.run import Limits, Run
 from trueup.workflows.standing import standings
 

@@ -20,14 +20,14 @@ from trueup.read.export import require_writable
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource
 from trueup.read.verdict_files import read_verdicts
-from trueup.workflows.arms import line_up_arms, several
+from trueup.workflows.arms import line_up_arms
 from trueup.workflows.asking import ask_everything
 from trueup.workflows.audit_queue import audit_queue
 from trueup.workflows.calibrate_live import Sampling, open_run
 from trueup.workflows.labelling.pool import Pool, at_most, real_work, recorded_pool
 from trueup.workflows.labelling.progress import MARK_OF_AN_EXPORT, latest_labelling, progress_of
 from trueup.workflows.labelling.sheet import Sheet
-from trueup.workflows.project import JudgeSource, Project
+from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.recording import read_recording
 from trueup.workflows.run import Limits, Run
 
