@@ -81,7 +81,7 @@ def share_of(kind: str, outcomes: Sequence[bool | None], bar: Bar, *, wanted: bo
     """`outcomes` says for each twin whether it moved, or None where it has no verdict."""
     known = [outcome for outcome in outcomes if outcome is not None]
     lacking = len(outcomes) - len(known)
-    silence = f"{lacking} of {len(outcomes)} got no verdict" if lacking > _MOST_WITHOUT_VERDICT * len(outcomes) else ""
+    silence = f"no verdict on {lacking} of {len(outcomes)}" if lacking > _MOST_WITHOUT_VERDICT * len(outcomes) else ""
     if (share := proportion(np.array(known, dtype=np.bool_))) is None:
         return unmeasured(bar, silence or "give work that the judge passes untouched")
     if share.n < FEWEST_TWINS:

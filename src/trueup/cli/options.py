@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -66,8 +66,14 @@ Format = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Short for --format json.")]
 
 
-def column_map(given: list[str] | None) -> dict[str, str]:
-    return dict(pairs("--map", given))
+class Reading(TypedDict):
+    columns: dict[str, str]
+    where: dict[str, list[str]]
+
+
+def reading(columns: list[str] | None, where: list[str] | None) -> Reading:
+    """`--map` and `--where`, as the keywords of a workflow."""
+    return {"columns": dict(pairs("--map", columns)), "where": row_filter(where)}
 
 
 def row_filter(given: list[str] | None) -> dict[str, list[str]]:

@@ -2,7 +2,8 @@
 
 import sys
 import time
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self, TypedDict
 
 import typer
 
@@ -13,6 +14,11 @@ if TYPE_CHECKING:
 
 _SECONDS_BETWEEN_LINES = 10
 _SECONDS_BETWEEN_DRAWS = 0.05
+
+
+class Hooks(TypedDict):
+    confirm: Callable[[str], bool]
+    on_progress: Callable[[Progress], None]
 
 
 class Watcher:
@@ -28,6 +34,11 @@ class Watcher:
 
     def __exit__(self, *_: object) -> None:
         self._remove_bar()
+
+    @property
+    def hooks(self) -> Hooks:
+        """As the keywords of a workflow."""
+        return {"confirm": self.confirm, "on_progress": self.progress}
 
     def confirm(self, warning: str) -> bool:
         if not (self._on_terminal and sys.stdin.isatty()):

@@ -49,10 +49,8 @@ def record(
             copy=copy,
             fresh=fresh,
             budget=budget,
-            columns=options.column_map(columns),
-            where=options.row_filter(where),
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **options.reading(columns, where),
+            **watcher.hooks,
         )
 
     deliver(job, format, as_json)

@@ -55,7 +55,7 @@ def command(
     """Measure a judge and its rubric against labels, known issues and controls."""
 
     def job(watcher: Watcher) -> "Report":
-        named, kept = options.column_map(columns), options.row_filter(where)
+        reading = options.reading(columns, where)
         if corpus is not None:
             given = cases, verdicts or None, labels, known_issues, matcher, author
             if trials not in (None, 1) or any(its is not None for its in given):
@@ -73,10 +73,8 @@ def command(
                 concurrency=concurrency,
                 batch=batch,
                 engine=engine,
-                columns=named,
-                where=kept,
-                confirm=watcher.confirm,
-                on_progress=watcher.progress,
+                **reading,
+                **watcher.hooks,
             )
         if cases is None:
             raise InputError("give a table of cases, or a captured corpus with --corpus ID")
@@ -93,8 +91,7 @@ def command(
                 full=full,
                 fresh=fresh,
                 batch=batch,
-                columns=named,
-                where=kept,
+                **reading,
             )
         return trueup.calibrate(
             cases,
@@ -114,10 +111,8 @@ def command(
             batch=batch,
             engine=engine,
             author=author,
-            columns=named,
-            where=kept,
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **reading,
+            **watcher.hooks,
         )
 
     deliver(job, format, as_json)

@@ -56,7 +56,7 @@ def command(
         if dry_run and (verdicts or old or new):
             raise InputError("recorded verdicts cost nothing: leave out --dry-run")
         asked: dict[str, Any] = {"labels": labels, "field": field, "trials": trials, "fresh": fresh}
-        asked |= {"columns": options.column_map(columns), "where": options.row_filter(where)}
+        asked |= options.reading(columns, where)
         if dry_run:
             return trueup.estimate_comparison(cases, rubric, judge[0] if judge else None, **asked)
         return trueup.compare(
@@ -68,8 +68,7 @@ def command(
             new=new,
             budget=budget,
             concurrency=concurrency,
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **watcher.hooks,
             **asked,
         )
 

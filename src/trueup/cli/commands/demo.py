@@ -26,7 +26,7 @@ def command(
     def job(watcher: Watcher) -> "Report":
         from trueup.read.saving import save_text
 
-        report = trueup.demo(judge, budget=budget, confirm=watcher.confirm, on_progress=watcher.progress)
+        report = trueup.demo(judge, budget=budget, **watcher.hooks)
         save_text(out, trueup.format_report(report, "html"))
         report.notes.append(f"Wrote this report, with pictures, to {out}. To read the cases behind it: trueup serve")
         return report

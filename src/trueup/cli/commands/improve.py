@@ -51,10 +51,8 @@ def command(
             seed=seed,
             budget=budget,
             concurrency=concurrency,
-            columns=options.column_map(columns),
-            where=options.row_filter(where),
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **options.reading(columns, where),
+            **watcher.hooks,
         )
 
     deliver(job, format, as_json)

@@ -32,11 +32,9 @@ def command(
     """Grade cases into a verdict table."""
 
     def job(watcher: Watcher) -> "Report":
-        named, kept = options.column_map(columns), options.row_filter(where)
+        reading = options.reading(columns, where)
         if dry_run:
-            return trueup.estimate(
-                cases, rubric, judge, trials=trials, full=True, fresh=fresh, batch=batch, columns=named, where=kept
-            )
+            return trueup.estimate(cases, rubric, judge, trials=trials, full=True, fresh=fresh, batch=batch, **reading)
         return trueup.judge(
             cases,
             rubric,
@@ -48,10 +46,8 @@ def command(
             concurrency=concurrency,
             batch=batch,
             engine=engine,
-            columns=named,
-            where=kept,
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **reading,
+            **watcher.hooks,
         )
 
     deliver(job, format, as_json)

@@ -72,10 +72,8 @@ def command(
             batch=batch,
             engine=engine,
             author=author,
-            columns=options.column_map(columns),
-            where=options.row_filter(where),
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **options.reading(columns, where),
+            **watcher.hooks,
             session=None if export else session,
         )
 

@@ -38,8 +38,7 @@ def command(
             out=out,
             fresh=fresh,
             budget=budget,
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **watcher.hooks,
         )
 
     deliver(job, format, as_json)

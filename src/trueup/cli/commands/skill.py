@@ -67,8 +67,7 @@ def command(
             fresh=fresh,
             budget=budget,
             concurrency=concurrency,
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **watcher.hooks,
         )
 
     deliver(job, format, as_json)

@@ -27,8 +27,7 @@ def command(
             sample=sample,
             budget=budget,
             concurrency=concurrency,
-            confirm=watcher.confirm,
-            on_progress=watcher.progress,
+            **watcher.hooks,
         )
 
     deliver(job, format, as_json)
