@@ -23,7 +23,7 @@ JUDGEGATE = {
 
 def recorded():
     Path("judge.yaml").write_text(json.dumps(JUDGEGATE))
-    for count, repeats in ((1_000_000, 1), (1000, 7)):
+    for count, repeats in ((1_000_000, 3), (1000, 15)):
         chance = random.Random(0)
         rows = ({**case, "judge_label": inputs.verdict(case, chance)} for case in inputs.cases(count))
         file = inputs.write("verdicts.jsonl", ({"human_label": row.pop("label"), **row} for row in rows))

@@ -113,7 +113,8 @@ def line_up(
     verdicts = whole["verdict"].drop_nulls().unique() if scale.kind == "ordinal" else ()
     truths = {stage: Truth.of(part, scale, verdicts) for stage, part in corpus.by_stage().items()}
     places = pl.DataFrame([corpus.column("id"), corpus.column("stage")])
-    places = places.with_columns(case=pl.int_range(pl.len()).over("stage"))
+    case = pl.int_range(pl.len())
+    places = places.with_columns(case=case.over("stage") if len(truths) > 1 else case)
     in_step = whole["id"].equals(places["id"])
     placed = whole.hstack(places.drop("id")) if in_step else whole.join(places, on="id", maintain_order="left")
     parts = partitions(placed, "stage", "judge", "variant")

@@ -1,6 +1,7 @@
 """An immutable set of cases, with their full text and sampling weights."""
 
 import hashlib
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +13,7 @@ from trueup.domain import transcript
 from trueup.domain.case import Case, structured
 from trueup.domain.errors import InputError
 
-_BYTES_AT_ONCE = 2**22
+_BYTES_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,8 @@ class Corpus:
         content = hashlib.sha256()
         ordered = pl.DataFrame([self.frame[name] for name in sorted(self.frame.columns)])
         for rows in ordered.iter_slices(1 + len(self) * _BYTES_AT_ONCE // (1 + int(ordered.estimated_size()))):
-            content.update(rows.write_ndjson().encode())
+            rows.write_ndjson(lines := io.BytesIO())
+            content.update(lines.getbuffer())
         return content.hexdigest()[:16]
 
     def column(self, name: str) -> pl.Series:

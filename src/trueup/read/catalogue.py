@@ -14,7 +14,7 @@ from trueup.domain.known_issue import KnownIssue, known_issues
 from trueup.domain.table_options import TableOptions
 from trueup.read.detection_target import read_target
 from trueup.read.table import Table, read_table
-from trueup.read.text import file_type, read_text
+from trueup.read.text import read_text
 
 _HEADING = re.compile(r" {0,3}(#+(?=\s)|#{2,})\s*(.*)")
 _UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))((?!\d+[.)] )[\w`].*)\n(?:(=)={2,}|-{3,}) *$")
@@ -35,10 +35,6 @@ class Section:
     title: str
     file: str | None
     issues: list[dict[str, Any]] = field(default_factory=list)
-
-
-def is_catalogue(path: Path) -> bool:
-    return file_type(path) in (".md", ".markdown")
 
 
 def read_catalogue(path: Path) -> list[Section]:

@@ -11,7 +11,6 @@ from trueup.domain.criterion import TOP, Criterion, slug
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.rubric import Rubric
-from trueup.read.dimension_blocks import dimension_blocks
 from trueup.read.documents import DOCUMENT_ENDINGS, YAML_ENDINGS, load_document
 from trueup.read.front_matter import FRONT_MATTER, split_front_matter
 from trueup.read.text import file_type, read_text
@@ -78,6 +77,8 @@ def rubric_text(rubric: Rubric, path: Path) -> str:
 
 def _skill_criteria(text: str) -> list[Criterion]:
     """The first set of weighted dimensions that makes a whole. The judge is sent the full text, so a name will do."""
+    from trueup.read.dimension_blocks import dimension_blocks
+
     blocks = [
         block
         for block in dimension_blocks(text)

@@ -15,7 +15,6 @@ from trueup.domain.judgment import WARN
 from trueup.domain.model import Model
 from trueup.domain.scale import folded, number
 from trueup.domain.table_options import TableOptions
-from trueup.read.catalogue import case_named
 from trueup.read.documents import YAML_ENDINGS, load_yaml
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.text import file_type, read_text
@@ -100,6 +99,8 @@ def _runs_in(file: Path) -> list[_Run]:
 
 
 def _records(runs: Sequence[_Run], ids: Sequence[str]) -> list[dict[str, Any]]:
+    from trueup.read.catalogue import case_named
+
     several_modes = len({run.mode for run in runs}) > 1
     series = defaultdict(list)
     # The first trial is the one that is measured, so runs that graded nothing go last.

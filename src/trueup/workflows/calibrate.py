@@ -10,10 +10,10 @@ from trueup.domain.reports.calibration import CalibrationReport
 from trueup.domain.reports.cost import CostReport
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.read.cases import CaseFile, read_cases
-from trueup.read.catalogue import catalogue_cases, is_catalogue, with_catalogue
 from trueup.read.labels import labelled
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource
+from trueup.read.text import file_type
 from trueup.read.verdict_files import read_verdicts
 from trueup.workflows.calibrate_recorded import calibrate_recorded
 from trueup.workflows.matching import Matching
@@ -101,12 +101,16 @@ def estimate(
 def read_with_issues(
     project: Project, cases: TableSource, catalogue: str | PathLike[str] | None, with_work: bool
 ) -> CaseFile:
-    if isinstance(cases, str | PathLike) and is_catalogue(Path(cases)):
+    if isinstance(cases, str | PathLike) and file_type(Path(cases)) in (".md", ".markdown"):
+        from trueup.read.catalogue import catalogue_cases
+
         read = CaseFile(catalogue_cases(Path(cases), project.options, with_work), None)
     else:
         read = read_cases(cases, project.options)
     read = labelled(read, project.options)
     if catalogue is None:
         return read
+    from trueup.read.catalogue import with_catalogue
+
     table, notes = with_catalogue(read.cases, Path(catalogue))
     return CaseFile(table, read.verdicts, [*read.notes, *notes])
