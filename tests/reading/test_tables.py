@@ -309,3 +309,36 @@ print(*sys.modules)"""
     imported = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "polars" in imported
     assert not imported & {"pydantic", "yaml", "fastexcel", "numpy", "trueup.read.tools.export", "trueup.read.work"}
+
+
+@pytest.mark.parametrize(
+    ("content", "cases"),
+    [
+        ("id,label\nadd,1\nmax,0\nmean,0\n", 3),
+        ("id,label\nadd,1\nmax,0\nsum,1\nTotal,2\n", 3),
+        ("id,score\nadd,0.25\nmax,1\navg,0.5\n", 3),
+        ("input,output,label\nproduct,12,1\nlargest,4,0\ntotal,7,1\n", 3),
+        ("label,score\ngood,5\naverage,3\npoor,1\naverage,3\n", 4),
+        ("output\nSubtotal\nTotal\n", 2),
+        ("id,label\na,pass\nb,fail\nc,pass\nAverage,67%\n", 3),
+        ("id;score\na;1\nb;2\nc;2\nmean;1,67\nsum;5\n", 3),
+        ("output,label\na,1\nb,1\nc,0\nTotal,2\n", 3),
+    ],
+)
+def test_a_last_row_is_left_out_only_if_it_sums_up_the_others(content, cases):
+    assert read_table(saved("a.csv", content), TableOptions(), "cases").frame.height == cases
+
+
+def test_a_table_inside_a_cell_is_not_the_files_header():
+    table = "Results:\n| id | label | score |\n|---|---|---|"
+    assert corpus(saved("a.csv", f'id,output\n1,"{table}"\n')).frame["output"].to_list() == [table]
+
+
+def test_a_data_frames_json_needs_no_id_or_label():
+    text = pd.DataFrame({"input": ["a", "b"], "output": ["c", "d"]}).to_json()
+    assert corpus(saved("a.json", text)).frame["output"].to_list() == ["c", "d"]
+
+
+def test_na_in_lower_case_is_not_dropped_from_the_classes():
+    with pytest.raises(InputError, match="could be a class, or no label"):
+        infer_scale(read_cases([{"id": 1, "label": "eu"}, {"id": 2, "label": "na"}], TableOptions()).cases, None)

@@ -42,10 +42,12 @@ def read_delimited(path: Path, known: Collection[str]) -> pl.DataFrame:
 def _records(data: bytes, known: Collection[str], source: str) -> pl.DataFrame:
     head = data[:_HEAD_BYTES].decode(errors="ignore")
     heads = {mark: list(islice(_rows(head, mark, padded=True), ROWS_SEARCHED)) for mark in _SEPARATORS}
-    mark = max(heads, key=lambda mark: find_header(heads[mark], known)[:2])
+    found = {mark: find_header(rows, known) for mark, rows in heads.items()}
+    # The earliest of good headers, since a cell may hold a table of its own with another separator.
+    mark = max(found, key=lambda mark: (min(found[mark].known, 2), -found[mark].above, found[mark][:2]))
     if not heads[mark]:
         return pl.DataFrame()
-    above = find_header(heads[mark], known).above
+    above = found[mark].above
     header = heads[mark][above]
     # Programs put a lone quotation mark only at the edge of a cell. A search that starts at one is quick.
     typed = b'"' in data and bool(re.search(f'"[^{mark}\n"](?<=[^{mark}\n"]..)'.encode(), data))

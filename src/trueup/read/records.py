@@ -66,8 +66,9 @@ def from_document(document: Any, source: str) -> pl.DataFrame:
 def _from_columns(document: dict[Any, Any]) -> list[dict[Any, Any]]:
     """Data frames are written column by column: each a list, or an object with the same keys as the others."""
     parts = [dict(enumerate(part)) if isinstance(part, list) else part for part in document.values()]
-    # One record's work may be a list, but its id, label and verdict are not.
-    plain = {"id", "label", "verdict"} & {column_name(str(name)) for name in document}
+    # One record's work may be a list, but its id, label and verdict are not. Nor are its keys row numbers.
+    numbered = all(isinstance(part, dict) and all(str(key).isdecimal() for key in part) for part in document.values())
+    plain = (document and numbered) or {"id", "label", "verdict"} & {column_name(str(name)) for name in document}
     if not (plain and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts)):
         return []
     return [{name: part[row] for name, part in zip(document, parts, strict=True)} for row in parts[0]]

@@ -28,7 +28,7 @@ def infer_scale(cases: Table, verdicts: Table | None) -> Scale:
         return Scale("ordinal", ())
     if len(words) > MOST_CLASSES:
         raise InputError(f"{cases.source}: the labels read as free text, not classes: {listed(words, 3)}")
-    if "NA" in cases.spellings("label"):
+    if "na" in map(folded, cases.spellings("label")):
         raise InputError(
             f"{cases.source}: the label 'NA' could be a class, or no label. "
             "Give a rubric with `classes`, which says which."
