@@ -39,3 +39,14 @@ def test_every_typing_gives_the_same_issues(second):
 def test_a_flaw_outside_a_list_is_not_passed_over(flaw):
     with pytest.raises(InputError, match="line 5: a detection target outside a list"):
         issues(f"## Two (b.md)\n{flaw}\n")
+
+
+@pytest.mark.parametrize("rest", ["-rf on home.", "  -v twice.", "\u2014 and rudely.", "  # a comment", "  ## Notes"])
+def test_a_flaws_second_line_stays_with_it(rest):
+    found = issues(f"## Two (b.md)\n- Runs rm\n{rest}\n- Rude.\n")["b.md"]
+    assert found == [{"description": f"Runs rm {rest.strip()}"}, {"description": "Rude."}]
+
+
+@pytest.mark.parametrize("words", ["Each flaw has a detection target: the least to find.", "Found in review.\n---"])
+def test_words_before_the_list_change_nothing(words):
+    assert issues(f"## Two (b.md)\n\n{words}\n- Rude.\n")["b.md"] == [{"description": "Rude."}]

@@ -29,6 +29,20 @@ def test_prose_between_rules_is_not_front_matter():
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "Grade it.\n\n---\n\ncriteria: accuracy and tone\n\n---\n\nBe brief.",
+        "Review\n------\nscale: 1 (poor) to 5 (good)",
+        "Grade it.\n---\ncriteria:\n- It is right\n- It is polite\n\n---\nBe brief.",
+        'Grade it.\n---\nReply with:\n{\n "passing": true,\n "reason": ""\n}',
+        "---\nBe strict: always.\ncriteria: accuracy\n---\nGrade it.",
+    ],
+)
+def test_prose_may_use_the_name_of_a_setting_under_a_rule(text):
+    assert rubric(text).text == text
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("  \n", "the rubric is empty"),

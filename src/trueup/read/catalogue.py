@@ -17,14 +17,15 @@ from trueup.read.table import Table, read_table
 from trueup.read.text import read_text
 
 _HEADING = re.compile(r" {0,3}(#+(?=\s)|#{2,})\s*(.*)")
-_UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))((?!\d+[.)] )[\w`].*)\n(?:(=)={2,}|-{3,}) *$")
+_UNDERLINED = re.compile(r"(?m)(?:\A|(?<=\n\n))((?!\d+[.)] )[\w`].*)(?<!\.)\n(?:(=)={2,}|-{3,}) *$")
 _BOLD = re.compile(r"(?m)^\*\*(.*\w\.[A-Za-z]\w*[`)]*):?\*\*:? *$")
 _RULE = re.compile(r"(?m)^ *([-*_])(?: *\1){2,} *$")
 _ASIDE = re.compile(r"\(`?([^()`]+)`?\)|`([^`]+)`")
 _FILE = re.compile(r"\w\.[A-Za-z]\w*$")
 _BULLET = re.compile(r"( *)(?:(?:[-*+\u2013\u2014]|\d+[.)])\s+|[•◦▪●]\s*|-(?=[^\W\d]))(?:\[[ xX]\] )?(.*)")
+_RUNS_ON = re.compile(r" *(?:-|[\u2013\u2014] +)[a-z]")
 _TARGET = re.compile(r"[*_]*detection\s+target[*_]*\s*:[*_]*", re.IGNORECASE)
-_TARGET_NAMED = re.compile(r"detection\s+target\W*[:|]", re.IGNORECASE)
+_TARGET_NAMED = re.compile(r"(?:D|(?<!\w )d)(?i:etection\s+target)\W*[:|]")
 _SET_ASIDE = re.compile(r"<!--.*?-->|^ *(`{3,}|~{3,})[^`\n]*\n.*?^ *\1", re.DOTALL | re.MULTILINE)
 _ENTRIES = re.compile(r"\bentr(?:y|ies) (#?\d+(?:(?:, and |, ?| and | ?[-\u2013] ?)#?\d+)*)", re.I)
 _COUNT = re.compile(r"\b(\d{1,5})(?:(?: of |/)\d+)? entries", re.I)
@@ -42,9 +43,13 @@ def read_catalogue(path: Path) -> list[Section]:
     bullets: list[tuple[Section, int, list[str]]] = []
     indent = artifact_level = None
     for number, line in enumerate(_plain(read_text(path)).split("\n"), 1):
-        bullet = _BULLET.match(line)
+        # Under a sentence, `-rf` or `— and` goes on with it. So does an indented `# comment`.
+        above = bullets[-1][2] if indent is not None else [""]
+        wrapped = above[-1] and not above[0][:1].islower() and _RUNS_ON.match(line)
+        inside = indent is not None and line.startswith(" " * (indent + 2))
+        bullet = None if wrapped else _BULLET.match(line)
         words = bullet[2] if bullet else line.strip()
-        if heading := _HEADING.fullmatch(line):
+        if not inside and (heading := _HEADING.fullmatch(line)):
             level, named = len(heading[1]), _section(heading[2])
             names_file = bool(_FILE.search(named.file or ""))
             # Headings under a file's own only sort its issues.

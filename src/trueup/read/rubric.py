@@ -19,9 +19,14 @@ RubricSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Rubric
 
 _SKILL_RUBRIC = re.compile(r"^#+ *LLM-as-(a-)?Judge Rubric", re.IGNORECASE | re.MULTILINE)
 # Front matter that is not quite: under a title, never closed, in TOML or JSON, or with a slip in its first key.
+# Prose has rules and such words too, so the value must be a setting's, and under a title a second rule must follow.
+_RULE = r"(?:-{3,}|\+{3}|—-?)"
 _STRAY_SETTINGS = re.compile(
-    r"\s*+(?:.+\n\s*+){0,2}?(?:-{3,}|\+{3}|—-?)\s*\n(?:.*[:={].*\n){0,5}?[{ \"]*"
-    r"(classes|passing|scale|pass_at|pairwise|criteria|tiers|by_entry|raw|parse)\"? *[:=]"
+    rf"\s*+(?P<title>(?:.+\n\s*+){{1,2}}?)??{_RULE}\s*\n(?:.*[:={{].*\n){{0,5}}?[{{ \"]*"
+    r"(?P<key>classes|passing|scale|pass_at|pairwise|criteria|tiers|by_entry|raw|parse)\"? *[:=]"
+    r"(?= *(?:[\[{]|(?i:true|false|yes|no|[\d.]+)?[ ,}]*$))"
+    rf"(?(title)(?=(?:.*\n(?=.))+?{_RULE} *$))",
+    re.MULTILINE,
 )
 
 
@@ -119,7 +124,7 @@ def _from_markdown(text: str, source: str) -> dict[str, Any]:
     front, body = split_front_matter(text, source)
     if body == text and (stray := _STRAY_SETTINGS.match(text)):
         raise InputError(
-            f"{source}, line {stray[0].count(chr(10)) + 1}: {stray[1]!r} would be sent to the judge as prose. "
+            f"{source}, line {stray[0].count(chr(10)) + 1}: {stray['key']!r} would be sent to the judge as prose. "
             "Start the file with a line of ---, then settings such as `classes: [a, b]`, then another ---."
         )
     given = _lowered(front, source)
