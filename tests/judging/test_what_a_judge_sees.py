@@ -156,3 +156,10 @@ def test_a_case_is_not_shown_the_example_that_was_made_of_it(monkeypatch):
         ["second"],
         ["first", "second"],
     ]
+
+
+def test_a_speaker_named_expert_and_a_tools_arguments_are_no_truth():
+    call = {"role": "assistant", "content": "Done.", "tool_calls": [{"name": "tag", "args": {"label": "bug"}}]}
+    messages = [{"role": "expert", "content": "Tag it."}, call]
+    (seen,) = seen_by_a_function([{"messages": messages}])
+    assert (seen["input"], seen["messages"]) == ("expert: Tag it.", messages)

@@ -12,10 +12,10 @@ def _spelling(name: str) -> str:
     return slug(name).replace("_", "")
 
 
-_TRUTH = frozenset(map(_spelling, ("label", "human_labels", "known_issues", "known_issue")))
+_TRUTH = frozenset(map(_spelling, ("label", "human_labels", "known_issues", "known_issue", "role")))
 # Deeper in the work, `score` or `expected` is more likely the work's own word. So is `weight` anywhere.
-_BESIDE_THE_WORK = _TRUTH | set(map(_spelling, HIDDEN - {"role", "weight"}))
-_VERBATIM = frozenset({*SHOWN, "content", "arguments"} - {"messages"})
+_BESIDE_THE_WORK = _TRUTH | set(map(_spelling, HIDDEN - {"weight"}))
+_VERBATIM = frozenset({*SHOWN, "content", "arguments", "args"} - {"messages"})
 
 
 def without_truth_in_entries(output: str, by_entry: bool) -> str:
@@ -30,7 +30,8 @@ def without_truth_in_entries(output: str, by_entry: bool) -> str:
 
 
 def without_truth_in_messages(messages: Any) -> Any:
-    return _without(messages, _BESIDE_THE_WORK)
+    """A message's role is its speaker, who may well be called `expert`."""
+    return _without(messages, _BESIDE_THE_WORK - {"role"})
 
 
 def _has_output(item: Any) -> bool:
@@ -45,5 +46,5 @@ def _without(value: Any, hidden: frozenset[str]) -> Any:
     return {
         key: part if key.strip().casefold() in _VERBATIM else _without(part, _TRUTH)
         for key, part in value.items()
-        if _spelling(key) not in hidden and not (_spelling(key) == "role" and role_of(str(part)))
+        if _spelling(key) not in hidden or (_spelling(key) == "role" and not role_of(str(part)))
     }
