@@ -69,7 +69,8 @@ def newest(ledger: Ledger, *conditions: ColumnElement[bool], limit: int | None =
 def find(ledger: Ledger, name: str) -> RunRow:
     """The run with this id, or with an id that starts so."""
     start = name.strip().lower()
-    found = newest(ledger, runs.c.id.between(start, f"{start}~"), limit=2)  # Unlike LIKE, this uses the index.
+    # A whole id is found by the index. A range for a part of one would depend on the server's collation.
+    found = newest(ledger, runs.c.id == start) or newest(ledger, runs.c.id.startswith(start, autoescape=True), limit=2)
     if len(found) != 1:
         raise InputError(f"{'several runs start with' if found else 'there is no run'} {shown(name)} in the ledger")
     return found[0]
