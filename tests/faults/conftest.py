@@ -5,8 +5,6 @@ from pathlib import Path
 import pytest
 from support import faulty
 
-from trueup.ledger import claims
-
 
 @dataclass
 class Undisturbed:
@@ -51,5 +49,4 @@ def ready_for(cli, monkeypatch, tmp_path_factory):
         set_up(name)
         return undisturbed
 
-    monkeypatch.setattr(claims, "_DEAD_AFTER_SECONDS", 0)  # This process need not wait out a dead child's claim.
     return ready

@@ -2,12 +2,14 @@
 
 import contextlib
 import logging
+import os
 import secrets
+import socket
 import threading
 import time
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import Connection, select
 
 from trueup.domain.errors import StorageError
 from trueup.ledger.database import Ledger
@@ -20,29 +22,31 @@ _WAITING = "Waiting for another process that has this run. If it was killed, thi
 
 
 def is_held(ledger: Ledger, job: str) -> bool:
-    alive = select(claims.c.job).where(claims.c.job == job, claims.c.beat >= time.time() - _DEAD_AFTER_SECONDS)
     with ledger.reading() as connection:
-        return connection.scalar(alive) is not None
+        return _is_held(connection, job)
 
 
 @contextlib.contextmanager
 def claimed(ledger: Ledger, job: str) -> Iterator[None]:
     """Waits until nobody else holds the job."""
-    holder, ended = secrets.token_hex(), threading.Event()
+    holder, ended = f"{secrets.token_hex()} {os.getpid()} {_machine()}", threading.Event()
+    own = claims.c.job == job, claims.c.holder == holder
 
-    def take(condition: ColumnElement[bool], beat: float) -> bool:
+    def take() -> bool:
         with ledger.writing() as connection:
-            taking = claims.update().where(claims.c.job == job, condition)
-            return connection.execute(taking, {"holder": holder, "beat": beat}).rowcount == 1
+            if free := not _is_held(connection, job):
+                connection.execute(claims.delete().where(claims.c.job == job))
+                connection.execute(claims.insert(), {"job": job, "holder": holder, "beat": time.time()})
+            return free
 
     def keep() -> None:
         while not ended.wait(_BEAT_SECONDS):
-            with contextlib.suppress(StorageError):  # The job itself will meet the fault, and report it.
-                take(claims.c.holder == holder, time.time())
+            # The job itself will meet the fault, and report it.
+            with contextlib.suppress(StorageError), ledger.writing() as connection:
+                connection.execute(claims.update().where(*own), {"beat": time.time()})
 
-    ledger.add_once(claims, job, beat=0.0)
     polls = 0
-    while not take(claims.c.beat < time.time() - _DEAD_AFTER_SECONDS, time.time()):
+    while not take():
         if (polls := polls + 1) == 1:
             logging.getLogger(__name__).warning(_WAITING, _DEAD_AFTER_SECONDS)
         time.sleep(_POLL_SECONDS)
@@ -53,5 +57,27 @@ def claimed(ledger: Ledger, job: str) -> Iterator[None]:
     finally:
         ended.set()
         keeper.join()
-        with contextlib.suppress(StorageError):
-            take(claims.c.holder == holder, 0.0)
+        with contextlib.suppress(StorageError), ledger.writing() as connection:
+            connection.execute(claims.delete().where(*own))
+
+
+def _is_held(connection: Connection, job: str) -> bool:
+    beating = claims.c.job == job, claims.c.beat >= time.time() - _DEAD_AFTER_SECONDS
+    holder = connection.scalar(select(claims.c.holder).where(*beating))
+    return holder is not None and not _has_died_here(holder)
+
+
+def _has_died_here(holder: str) -> bool:
+    """A process of this machine need not be waited out."""
+    if os.name != "posix" or not holder.endswith(f" {_machine()}"):
+        return False
+    try:
+        os.kill(int(holder.split()[1]), 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
+
+
+def _machine() -> str:
+    """Containers may share a host's name and still number their processes apart."""
+    return socket.gethostname() + os.path.realpath("/proc/self/ns/pid").rpartition("/")[2]

@@ -19,8 +19,9 @@ from trueup.judging.judge import Task
 from trueup.judging.readings import reading_of, with_score
 from trueup.read.anchor_subjects import Subject, chosen_cases, read_entries, subject_of
 from trueup.read.anchor_writing import add_reading
-from trueup.read.anchors import FOLDER, read_anchors
+from trueup.read.anchors import FOLDER, parse_anchor, read_anchors
 from trueup.read.rubric import RubricSource
+from trueup.read.text import read_text
 from trueup.workflows.arms import line_up_arms
 from trueup.workflows.project import JudgeSource, Project, several
 from trueup.workflows.run import Limits, Run
@@ -132,8 +133,10 @@ def _add(subject: Subject, reading: Reading, judge: str | None, version: str | N
     """Recording the same thing twice changes nothing."""
     told = {"judge": judge, "rubric_version": version, "artifact_hash": subject.hash}
     reading = reading.model_copy(update=told | {"frozen_copy": subject.copy if copy else None})
-    if not subject.anchor.readings or not _repeats(reading, subject.anchor.readings[-1]):
-        add_reading(subject.path, subject.anchor, reading.model_copy(update={"measured_on": date.today().isoformat()}))
+    # Another run may have added to the file while the judge was asked.
+    anchor = (subject.path.exists() and parse_anchor(read_text(subject.path), subject.path)) or subject.anchor
+    if not anchor.readings or not _repeats(reading, anchor.readings[-1]):
+        add_reading(subject.path, anchor, reading.model_copy(update={"measured_on": date.today().isoformat()}))
 
 
 def _repeats(new: Reading, last: Reading) -> bool:

@@ -99,23 +99,29 @@ class Run:
         else:
             row = runs.start(project.ledger, kind, digest(kind, corpus, asked), corpus, fresh)
         self.id, self.series = row.id, row.series
-        self._finished, self._resumed = False, bool(resume)
+        self._finished, self._resumed, self._signature = False, bool(resume), row.signature
+        self._turn = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, _: object, __: TracebackType | None) -> None:
-        if self._has_runner:
-            self.runner.close()
-        if not self._finished:
-            with contextlib.suppress(StorageError):  # The fault that brought us here matters more.
-                runs.finish(self._project.ledger, self.id, "incomplete" if kind is KeyboardInterrupt else "failed")
+        with self._turn:
+            if self._has_runner:
+                self.runner.close()
+            if not self._finished:
+                with contextlib.suppress(StorageError):  # The fault that brought us here matters more.
+                    runs.finish(self._project.ledger, self.id, "incomplete" if kind is KeyboardInterrupt else "failed")
 
     @cached_property
     def runner(self) -> "Runner":
-        from trueup.runner.runner import Runner  # Not every run makes calls.
+        """Waits for any run of the same command, whose replies then cost nothing and cannot come out otherwise."""
+        from trueup.ledger.claims import claimed  # Not every run makes calls.
+        from trueup.runner.runner import Runner
 
         project, limits = self._project, self._limits
+        if not limits.batch:  # Batches are shared as they are, and no other run should wait a day for one.
+            self._turn.enter_context(claimed(project.ledger, digest(self._signature, sorted(project.backends))))
         return Runner(
             project.ledger,
             self.id,
