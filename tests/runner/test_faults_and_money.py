@@ -14,6 +14,7 @@ from support.corpora import labelled, write
 from support.scripted_server import Answer, Fault, ScriptedServer, user_text
 
 import trueup
+from trueup.backends import http_limit
 from trueup.runner import lane
 
 RUBRIC = {"text": "Is it good?"}
@@ -130,6 +131,20 @@ def test_a_provider_that_is_down_stops_the_run_and_the_same_call_resumes_it(serv
     assert len(server.requests) < 800
     down = False
     assert calibrate(200).spend.calls + 100 >= 200 > calibrate(200).spend.calls
+
+
+@pytest.mark.parametrize(("fault", "most"), [(Fault(drop=True), 15), (Fault(429), 24)])
+def test_a_long_outage_ends_the_run_before_every_waiting_call_has_had_its_attempts(serve, monkeypatch, fault, most):
+    monkeypatch.setattr(lane, "_LONGEST_OUTAGE_SECONDS", 0)
+    server = serve(lambda number, body: fault)
+    assert (calibrate(concurrency=1).exit_code, len(server.requests)) == (4, most)
+
+
+def test_an_answer_of_no_possible_size_is_not_read(serve, monkeypatch):
+    monkeypatch.setattr(http_limit, "LARGEST_ANSWER", 2000)
+    serve(lambda number, body: right(number, body) + " " * 2000 * ("question 7\n" in user_text(body)))
+    report = calibrate(10)
+    assert report.spend.calls == 9 and "larger than 2,000 bytes" in report.stopped
 
 
 def test_one_case_that_always_fails_does_not_hold_up_the_rest(serve):

@@ -83,6 +83,7 @@ class HttpBackend(Backend):
         self._sdk = sdk = import_module(self.sdk)
         # The pool holds 1,000 connections. A redirect would take the cases to an address nobody chose.
         http_client = sdk.DefaultAioHttpClient(follow_redirects=False)
+        http_client.event_hooks["response"].append(self._limit)
         # A login's token runs out, so only the SDK can say what such a call carries.
         self._repeater = Repeater(http_client, self.path) if key or not self.endpoint.login else None
         self.client = self.make_client(
@@ -94,6 +95,12 @@ class HttpBackend(Backend):
             timeout=sdk.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=http_client,
         )
+
+    async def _limit(self, response: Any) -> None:
+        from trueup.backends.http_limit import Limited
+
+        if response.request.method == "POST":  # A batch's results, which are fetched, may be of any size.
+            response.stream = Limited(response.stream)
 
     def _headers(self, key: str | None) -> dict[str, Any]:
         """The SDKs add headers from the environment, such as a gateway's key, whichever server they call."""

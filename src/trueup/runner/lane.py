@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import time
 from itertools import count
 
 from trueup.backends.base import Backend, FatalError, TransientError
@@ -20,6 +21,7 @@ _ATTEMPTS = 5
 _THROTTLED_ATTEMPTS = 8
 _THROTTLED_ATTEMPTS_WHILE_OTHERS_PASS = 50
 _FAILED_CALLS_RUNNING = 3
+_LONGEST_OUTAGE_SECONDS = 120
 _FEWEST_CACHED_CHARACTERS = 2000
 
 
@@ -35,6 +37,8 @@ class Lane:
         self._closed_because: str | None = None
         self._answers = 0
         self._failed_running = 0
+        self._failures: list[float] = []
+        """When each attempt failed, since the last answer."""
 
     async def ask(self, call: Call, key: str) -> Reply:
         """The call holds its place until it is saved, so that a kill loses only what is in flight."""
@@ -104,16 +108,27 @@ class Lane:
 
     def _answered(self) -> None:
         self._answers, self._failed_running = self._answers + 1, 0
+        self._failures.clear()
         self.throttle.answered()
 
     def _require_open(self) -> None:
         if self._closed_because:
             raise UnansweredError(self._closed_because)
 
+    def _is_down_after(self, error: TransientError) -> bool:
+        """A retry queues behind all waiting calls, so where failing is slow, hours pass before one call gives up."""
+        self._failures.append(time.monotonic())
+        attempts = _THROTTLED_ATTEMPTS if error.throttled else _ATTEMPTS
+        enough = len(self._failures) >= attempts * max(_FAILED_CALLS_RUNNING, self.throttle.places)
+        return enough and self._failures[-1] - self._failures[0] >= _LONGEST_OUTAGE_SECONDS
+
     def _wait_after(self, error: TransientError, attempt: int, others_pass: bool) -> float:
         """How long to wait before the next attempt. Raises when there should be none."""
         if (error.retry_after or 0) > _LONGEST_WAIT_SECONDS:
             self._closed_because = f"{self.name}: told to wait {error.retry_after:.0f} seconds: {error}"
+            raise UnansweredError(self._closed_because) from None
+        if self._is_down_after(error):
+            self._closed_because = f"{self.name}: no reply in {len(self._failures)} attempts running: {error}"
             raise UnansweredError(self._closed_because) from None
         throttled_attempts = _THROTTLED_ATTEMPTS_WHILE_OTHERS_PASS if others_pass else _THROTTLED_ATTEMPTS
         if attempt >= (throttled_attempts if error.throttled else _ATTEMPTS):

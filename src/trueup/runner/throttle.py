@@ -19,12 +19,16 @@ class Throttle:
         self._to_stagger = most if lead_call else 0
         self._staggered_until = 0.0
 
+    @property
+    def places(self) -> int:
+        return int(self._limit)
+
     async def enter(self) -> float:
         """Returns the time of entry, for `pushed_back`."""
         while True:
             if (pause := self._resume_at - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
-            elif self._in_flight < int(self._limit):
+            elif self._in_flight < self.places:
                 self._in_flight += 1
                 return time.monotonic()
             else:
@@ -42,7 +46,7 @@ class Throttle:
 
     def leave(self) -> None:
         self._in_flight -= 1
-        for _ in range(min(len(self._waiting), int(self._limit) - self._in_flight)):
+        for _ in range(min(len(self._waiting), self.places - self._in_flight)):
             if not (turn := self._waiting.popleft()).done():
                 turn.set_result(None)
 
