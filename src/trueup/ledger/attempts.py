@@ -15,6 +15,7 @@ from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.ledger.database import Ledger, now
 from trueup.ledger.schema.enforcing import attempts, outcomes
+from trueup.ledger.schema.judging import runs
 
 Source = Literal["import", "settle", "audit"]
 Item = TypeVar("Item")
@@ -158,9 +159,10 @@ def audited(ledger: Ledger, arming: str) -> list[Known]:
 
 
 def unanswered_tries(ledger: Ledger, stage: str, content: str) -> int:
-    """How often the gate was given this work and got no verdict."""
+    """How often the gate was given this work and its answer held no verdict. A run cut short had no answer."""
     same = attempts.c.content == content, attempts.c.stage == stage
-    query = select(func.count()).where(*same, attempts.c.run.is_not(None), attempts.c.verdict.is_(None))
+    ended = exists().where(runs.c.id == attempts.c.run, runs.c.status == "complete")
+    query = select(func.count()).where(*same, ended, attempts.c.verdict.is_(None))
     with ledger.reading() as connection:
         return connection.scalar(query) or 0
 

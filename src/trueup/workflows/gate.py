@@ -87,10 +87,12 @@ def gate(
         if standing and not standing.final:
             armings.note_lapse(ledger, standing.arming, standing.reason)
         with Run(project, report.kind, content, limits) as run:
-            # The same work gets the same verdict, so that submitting it again and again is no way through.
-            draw = Draw(1 + attempts.unanswered_tries(ledger, stage, content), f"gate {arming.id if arming else ''}")
-            judgment = _required(report, bound, case)
-            judgment = judgment or run.runner.run([bound.judge.plan(Task(case, bound.rubric, bound.scale, draw))])[0]
+            if not (judgment := _required(report, bound, case)):
+                runner = run.runner  # Once it is this submission's turn, all earlier ones are in the ledger.
+                # The same work gets the same verdict, so that submitting it again and again is no way through.
+                trial = 1 + attempts.unanswered_tries(ledger, stage, content)
+                draw = Draw(trial, f"gate {arming.id if arming else ''}")
+                (judgment,) = runner.run([bound.judge.plan(Task(case, bound.rubric, bound.scale, draw))])
             if arming and judgment and (why := arming.other_model(judgment.model)):
                 armings.disarm(ledger, arming, "model", why)
                 arming, report.armed, report.unarmed_because = None, False, why
