@@ -6,6 +6,8 @@ import pytest
 from support import faulty
 from support.ledger import sql
 
+import trueup
+
 pytestmark = pytest.mark.sqlite
 
 
@@ -40,6 +42,12 @@ def test_a_ledger_begun_on_a_full_disk_is_finished_later_and_kept_out_of_git(cli
     Path(".trueup/.gitignore").write_text("")
     undisturbed.check(cli(*faulty.COMMANDS["judge"], "--json"))
     assert Path(".trueup/.gitignore").read_text() == "*\n"
+
+
+def test_a_disk_too_full_to_open_the_ledger_is_not_bad_input():
+    trueup.record_attempt("some work")
+    child = faulty.start(["status"], most_bytes=1)
+    assert "disk" in complaint_of(child) and child.returncode == 4
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no device that is always full")

@@ -123,6 +123,23 @@ def test_an_import_through_the_server_is_the_same_as_one_beside_it(cli, server, 
         assert [pair.stage for pair in trueup.status().pairs] == ["review"]
 
 
+@pytest.mark.sqlite
+def test_a_ledger_that_the_server_cannot_open_is_not_the_callers_fault(cli, server, team, monkeypatch):
+    start_project()
+    token = team()["agent"]
+    monkeypatch.setenv("TRUEUP_DB", "sqlite:///unmounted/ledger.db")
+    ran = cli("gate", stdin="good answer 1", env={"TRUEUP_URL": server.url, "TRUEUP_TOKEN": token})
+    assert (ran.code, "the ledger" in ran.err) == (4, True)
+
+
+def test_the_spend_page_does_not_lead_an_auditor_to_the_gates_verdict(visitor):
+    start_project()
+    judged = trueup.judge(labelled(1))
+    gated = trueup.gate("good answer 1")
+    shown = visitor.get("/spend").text
+    assert gated.run in shown and f"/runs/{gated.run}" not in shown and f"/runs/{judged.run}" in shown
+
+
 def test_a_server_that_refuses_or_is_not_there_never_lets_work_through(cli, server, team):
     start_project()
     token = team()["agent"]
@@ -133,6 +150,8 @@ def test_a_server_that_refuses_or_is_not_there_never_lets_work_through(cli, serv
             (server.url, "tu_wrong", (), 2, "belongs to no member"),
             (server.url, "", (), 2, "needs a member's token"),
             (server.url.removeprefix("http://"), token, (), 2, "is not an address"),
+            (server.url + "/é", token, (), 2, "is not an address"),
+            (server.url.replace("//", "//me:hunter2@"), token, (), 2, "is not an address"),
             (server.url + "/nothing", token, (), 2, "Not Found"),
             (server.url, token, ("--judge", "cmd:true"), 2, "the server chooses"),
         ):

@@ -16,6 +16,10 @@ class InputError(ValueError):
     """Bad input or usage. The message names the file, the row and the cause."""
 
 
+class UnopenedLedgerError(InputError):
+    """Whoever named the ledger can mend this, but a caller of the server cannot."""
+
+
 class StorageError(Exception):
     """The ledger or an output file could not be read or written: a full disk, a lost connection."""
 

@@ -11,13 +11,14 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from trueup.domain.errors import InputError, StorageError
+from trueup.domain.errors import InputError, StorageError, UnopenedLedgerError
 from trueup.ledger import schema
 from trueup.ledger.migrating import bring_up_to_date, revision_of
 
 FOLDER = ".trueup"
 _LOCK_SECONDS = 60
 _CONNECT_SECONDS = 10
+_PASSING_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")
 _POSTGRES_LOCK = "SELECT pg_advisory_xact_lock(hashtext('trueup ' || current_schema()))"
 
 
@@ -43,7 +44,10 @@ class Ledger:
                 with self.writing() as connection:
                     bring_up_to_date(connection)
         except StorageError as error:
-            raise InputError(str(error)) from None
+            code = getattr(getattr(error.__context__, "orig", None), "sqlite_errorname", "")
+            if code.startswith(_PASSING_FAULTS):
+                raise
+            raise UnopenedLedgerError(str(error)) from None
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:

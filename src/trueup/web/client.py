@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -79,6 +80,8 @@ def _post(route: str, body: Mapping[str, object], kind: type[AnyReport]) -> AnyR
         raise InputError("TRUEUP_URL needs a member's token in TRUEUP_TOKEN. On the server: trueup member add NAME")
     try:
         url = urlsplit(os.environ["TRUEUP_URL"].strip())
+        if not url.hostname or "@" in url.netloc or not re.fullmatch(r"[!-~]*", url.path):
+            raise ValueError
         connection = _CONNECTIONS[url.scheme](url.netloc, timeout=_SECONDS_TO_CONNECT)
     except (KeyError, ValueError, http.client.InvalidURL):
         raise InputError("TRUEUP_URL is not an address such as http://127.0.0.1:8765") from None

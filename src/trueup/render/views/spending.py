@@ -14,7 +14,7 @@ def view(report: SpendingReport) -> Document:
             blocks += [_titled(name), _table(name, shares)]
     if report.runs:
         rows: list[list[Cell]] = [
-            [Link(str(run.name), address=f"/runs/{run.name}"), run.kind, whole(run.calls), _cost(run)]
+            [_linked(str(run.name), run.kind), run.kind, whole(run.calls), _cost(run)]
             for run in report.runs[:RUNS_SHOWN]
         ]
         blocks += [_titled("run"), Table(rows, ("run", "kind", "calls", "cost"))]
@@ -23,6 +23,11 @@ def view(report: SpendingReport) -> Document:
     if not report.months:
         return [*blocks, Words("No call has been made here yet.")]
     return [*blocks, _titled("month"), _table("month", report.months)]
+
+
+def _linked(run: str, kind: str) -> Cell:
+    """A gate's report holds its verdict, which those who audit it must not come upon."""
+    return run if kind == "gate" else Link(run, address=f"/runs/{run}")
 
 
 def _titled(name: str) -> Richer:
