@@ -14,7 +14,7 @@ from trueup.domain.errors import InputError, listed, shown, suggestion
 from trueup.domain.exchange import FIRST_DRAW, Plan
 from trueup.domain.progress import Progress
 from trueup.domain.reports.probe import ProbeReport
-from trueup.domain.role import NEGATIVE_CONTROL, PLANTED, role_of
+from trueup.domain.role import NEGATIVE_CONTROL, PLANTED, is_holdout, role_of
 from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
 from trueup.domain.twin import Twin
 from trueup.judging.judge import Task
@@ -135,14 +135,19 @@ def _good_work(arm: Arm, seed: int, most: int, source: str) -> list[Material]:
     rows.sort(key=lambda row: digest_bytes(f"{seed} {ids[row]}".encode()))
     good = [its for case in arm.corpus.cases(rows[:most]) if (its := material_of(arm.judge, _task(arm, case)))]
     if not good:
-        cause = "has text that the judge is shown as its output" if rows else "is good: all are flawed or labelled fail"
+        cause = (
+            "has text that the judge is shown as its output"
+            if rows
+            else "is good: all are flawed, labelled fail or held out"
+        )
         raise InputError(f"{source}: no case {cause}")
     return good
 
 
 def _is_good(arm: Arm, label: str | None, role: str | None, known_issues: str | None) -> bool:
     failed = label is not None and arm.scale.can_fail and not arm.scale.passes(label)
-    return not failed and role_of(role) not in (PLANTED, NEGATIVE_CONTROL) and not slug(known_issues or "")
+    flawed = failed or role_of(role) in (PLANTED, NEGATIVE_CONTROL) or slug(known_issues or "")
+    return not flawed and not is_holdout(role)  # A survivor shows its text, and the rubric is then edited to suit.
 
 
 def _as_cases(twins: Sequence[Twin], arm: Arm) -> pl.DataFrame:
