@@ -3,14 +3,18 @@ import os
 import socket
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from support.armed_project import arm, calls, start_project
 from support.corpora import labelled, write
+from support.scripted_server import ScriptedServer
 
 import trueup
 from trueup.web import client
+from trueup.web.server import Server
 
 
 @pytest.fixture
@@ -138,6 +142,30 @@ def test_the_spend_page_does_not_lead_an_auditor_to_the_gates_verdict(visitor):
     gated = trueup.gate("good answer 1")
     shown = visitor.get("/spend").text
     assert gated.run in shown and f"/runs/{gated.run}" not in shown and f"/runs/{judged.run}" in shown
+
+
+def test_a_request_that_waits_for_its_judge_does_not_keep_the_server_from_stopping(team, monkeypatch):
+    monkeypatch.setattr("trueup.web.server._SECONDS_TO_FINISH", 0)
+    asked, stopped = threading.Event(), threading.Event()
+    Path("trueup.toml").write_text('judge = "openai:gpt-4o"\nrubric = "good.md"\n')
+    Path("good.md").write_text("Good?")
+    monkeypatch.setenv("TRUEUP_TOKEN", team()["agent"])
+    in_time = []
+
+    def script(number, body):
+        asked.set()
+        in_time.append(stopped.wait(10))
+        return "pass"
+
+    with ScriptedServer(script) as provider, ThreadPoolExecutor() as pool:
+        monkeypatch.setenv("OPENAI_BASE_URL", provider.openai_url)
+        with Server() as server:
+            monkeypatch.setenv("TRUEUP_URL", server.url)
+            pool.submit(client.gate, "some work", files=(), rubric=None, judge=None)
+            assert asked.wait(30)
+        stopped.set()
+        server._thread.join()
+    assert in_time == [True]
 
 
 def test_a_server_that_refuses_or_is_not_there_never_lets_work_through(cli, server, team):

@@ -18,6 +18,7 @@ from trueup.workflows.signing_in import acting_as, current_token
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
+_SECONDS_TO_FINISH = 3
 
 
 class Server:
@@ -31,7 +32,12 @@ class Server:
         app = create_app(self._sessions, {*_LOOPBACK, host.casefold(), *map(host_name, allowed)})
         # An access log would hold the sign-in link.
         config = uvicorn.Config(
-            app, log_level="warning", access_log=False, lifespan="off", ws="none", timeout_graceful_shutdown=3
+            app,
+            log_level="warning",
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
         self._server = uvicorn.Server(config)
         listener = _listening(host, port)
@@ -45,7 +51,7 @@ class Server:
 
     def __exit__(self, *_: object) -> None:
         self._server.should_exit = True
-        self._thread.join()
+        self._thread.join(_SECONDS_TO_FINISH + 1)  # A request may be waiting for a judge, or scoring a whole corpus.
 
     def link(self, path: str = "/") -> str:
         """Signs in once, as whoever started the server. Raises `NotSignedInError` if that is nobody."""
