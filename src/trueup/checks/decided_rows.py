@@ -26,8 +26,13 @@ def decided_rows(outcomes: Outcomes, bar: Bar) -> Check:
         cause = CAUSES[outcomes.rows["cause"].drop_nulls().mode().sort()[0]]
         check.state = "fail"
         check.next = f"{lost.value:.1%} of the answers hold no verdict, and 5% may; mostly, {cause}"
-    elif step := lacking(labels, outcomes.truth, bar):
-        check.state, check.next = "unmeasured", step
+    elif lacking(labels, outcomes.truth, bar):
+        unasked = outcomes.unasked_labels
+        step = lacking(np.concatenate([labels, unasked]), outcomes.truth, bar)
+        check.state, check.next = (
+            "unmeasured",
+            step or f"judge the labelled cases that have no answer ({len(unasked):,})",
+        )
     return check
 
 

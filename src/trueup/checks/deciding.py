@@ -1,6 +1,7 @@
 """How an estimate and a bar become a state."""
 
 import math
+from collections.abc import Callable
 
 from trueup.domain.reports.base import Check, State
 from trueup.domain.settings import Bar
@@ -9,6 +10,8 @@ from trueup.stats.estimate import Estimate
 # An estimate that equals its bar must not miss it by a rounding error.
 TOLERANCE = 1e-9
 _MOST_GROWTH = 100
+
+_Needs = str | Callable[[int], str]
 
 
 def measured(state: State, estimate: Estimate, bar: Bar, next_step: str | None = None) -> Check:
@@ -29,16 +32,28 @@ def unmeasured(bar: Bar, next_step: str | None) -> Check:
     return Check(state="unmeasured", bar=bar.target, floor=bar.floor, next=next_step)
 
 
-def at_least(estimate: Estimate, bar: Bar, alpha: float, *, needs: str, mend: str, rows: int | None = None) -> Check:
-    """`needs` holds `{}` for how many more rows would settle it; `rows` is how many there are now."""
+def more_labels(cases: str, unasked: int) -> Callable[[int], str]:
+    """Labels are dear, so those that the judge has not been asked about come first."""
+
+    def step(more: int) -> str:
+        if more <= unasked:
+            return f"judge about {more} more of the {cases} that are labelled already"
+        rest = f", and judge the {unasked:,} labelled already" if unasked else ""
+        return f"label about {more - unasked} more {cases}{rest}"
+
+    return step
+
+
+def at_least(estimate: Estimate, bar: Bar, alpha: float, *, needs: _Needs, mend: str, rows: int | None = None) -> Check:
+    """`needs` takes, at `{}` or as its argument, how many more rows would settle it; there are `rows` now."""
     return _decide(estimate, bar, alpha, 1, needs, mend, rows or estimate.n)
 
 
-def at_most(estimate: Estimate, bar: Bar, alpha: float, *, needs: str, mend: str, rows: int | None = None) -> Check:
+def at_most(estimate: Estimate, bar: Bar, alpha: float, *, needs: _Needs, mend: str, rows: int | None = None) -> Check:
     return _decide(estimate, bar, alpha, -1, needs, mend, rows or estimate.n)
 
 
-def _decide(estimate: Estimate, bar: Bar, alpha: float, sign: int, needs: str, mend: str, rows: int) -> Check:
+def _decide(estimate: Estimate, bar: Bar, alpha: float, sign: int, needs: _Needs, mend: str, rows: int) -> Check:
     def clears(growth: float) -> bool:
         return bar.floor is None or sign * (estimate.bounds(alpha, growth)[sign < 0] - bar.floor) >= 0
 
@@ -52,4 +67,5 @@ def _decide(estimate: Estimate, bar: Bar, alpha: float, sign: int, needs: str, m
     for _ in range(8):
         middle = math.sqrt(too_few * enough)
         too_few, enough = (too_few, middle) if clears(middle) else (middle, enough)
-    return measured("unmeasured", estimate, bar, needs.format(math.ceil(rows * (enough - 1))))
+    more = math.ceil(rows * (enough - 1))
+    return measured("unmeasured", estimate, bar, needs.format(more) if isinstance(needs, str) else needs(more))

@@ -1,6 +1,6 @@
 """How often the judge would send back work that turned out fine, and let through work that did not."""
 
-from trueup.checks.deciding import at_most, unmeasured
+from trueup.checks.deciding import at_most, more_labels, unmeasured
 from trueup.checks.outcomes import Outcomes
 from trueup.domain.reports.base import Check
 from trueup.domain.settings import Bar
@@ -18,12 +18,12 @@ def error_rate(outcomes: Outcomes, *, accepted: bool) -> Estimate | None:
 
 
 def false_fail(outcomes: Outcomes, bar: Bar, alpha: float) -> Check:
-    if (rate := error_rate(outcomes, accepted=True)) is None:
+    if (passing := outcomes.truth.passing) is None or (rate := error_rate(outcomes, accepted=True)) is None:
         return unmeasured(bar, "label some accepted cases")
     return at_most(
         rate,
         bar,
         alpha,
-        needs="label about {} more accepted cases",
+        needs=more_labels("accepted cases", int(passing[outcomes.unasked_labels].sum())),
         mend="read the accepted cases that the judge failed, and say in the rubric why they are fine",
     )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from trueup.checks.deciding import at_least, unmeasured
+from trueup.checks.deciding import at_least, more_labels, unmeasured
 from trueup.checks.outcomes import Outcomes
 from trueup.domain.reports.base import Check
 from trueup.domain.settings import Bar
@@ -22,7 +22,7 @@ def kappa(outcomes: Outcomes, bar: Bar, alpha: float) -> Check:
         estimate,
         bar,
         alpha,
-        needs="label about {} more cases",
+        needs=more_labels("cases", len(outcomes.unasked_labels)),
         mend="read where judge and labels differ, then sharpen the rubric or try another judge",
         rows=len(outcomes.decided_labels),
     )

@@ -48,6 +48,9 @@ def length_bias(outcomes: Outcomes, bar: Bar, alpha: float) -> Check:
         return measured("pass", gap, bar)
     low, high = gap.bounds(alpha)
     favoured = "longer" if gap.value > 0 else "shorter"
+    # No mere class is kinder than another, so there the gap is one of agreement.
+    does, may = ("agrees more on", "agree more on") if outcomes.truth.favour is None else ("favours", "favour")
     if low > bar.target or high < -bar.target:
-        return measured("fail", gap, bar, f"the judge favours {favoured} work: say in the rubric what length is worth")
-    return measured("unmeasured", gap, bar, f"the judge may favour {favoured} work: label more cases to tell")
+        return measured("fail", gap, bar, f"the judge {does} {favoured} work: say in the rubric what length is worth")
+    get = "judge" if len(outcomes.unasked_labels) else "label"
+    return measured("unmeasured", gap, bar, f"the judge may {may} {favoured} work: {get} more cases to tell")

@@ -78,6 +78,11 @@ class Outcomes:
         return np.bincount(self.case[self.first], minlength=len(self.truth.label)) > 0
 
     @cached_property
+    def unasked_labels(self) -> Codes:
+        """Labels that are there already, and wait only for an answer."""
+        return np.extract(~self.asked & (self.truth.label != NONE), self.truth.label)
+
+    @cached_property
     def decided(self) -> Decided:
         rows = self.first & (self.verdict != NONE) & (self.truth.label[self.case] != NONE)
         case = self.case[rows]

@@ -13,6 +13,7 @@ from trueup.checks.labellers import labeller_agreement
 from trueup.checks.outcomes import Outcomes, Subject
 from trueup.checks.readiness import readiness
 from trueup.checks.score_fit import score_fit
+from trueup.checks.truth import NONE
 from trueup.domain.answering import models_in
 from trueup.domain.reports.base import worst
 from trueup.domain.reports.calibration import Result
@@ -26,7 +27,7 @@ def results(lined: Mapping[Subject, Outcomes], settings: Settings, alpha: float 
     for subject, outcomes in lined.items():
         measured[subject].labellers = agreements[outcomes.truth]
     for stage in {subject.stage for subject in lined}:
-        ranked = [s for s in lined if s.stage == stage and _has_kappa(measured[s])]
+        ranked = [s for s in lined if s.stage == stage and _can_rank(measured[s])]
         if len(ranked) > 1:
             _rank([(measured[s], lined[s]) for s in ranked], settings.bars["decided_rows"].target)
     return list(measured.values())
@@ -54,13 +55,15 @@ def causes_in(judgments: pl.DataFrame) -> dict[str, int]:
     return dict(sorted(judgments["cause"].drop_nulls().value_counts().iter_rows()))
 
 
-def _has_kappa(measured: Result) -> bool:
-    return "kappa" in measured.checks and measured.checks["kappa"].value is not None
+def _can_rank(measured: Result) -> bool:
+    """A judge that leaves many answers without a verdict may owe its kappa to skipping the hard cases."""
+    checks = measured.checks
+    return "kappa" in checks and checks["kappa"].value is not None and checks["decided_rows"].state == "pass"
 
 
 def _rank(rivals: list[tuple[Result, Outcomes]], fewest: float) -> None:
-    """By kappa on the cases that all were asked, since other cases may be easier or harder."""
-    common = np.logical_and.reduce([outcomes.asked for _, outcomes in rivals])
+    """By kappa on the labelled cases that all were asked, since other cases may be easier or harder."""
+    common = np.logical_and.reduce([outcomes.asked for _, outcomes in rivals]) & (rivals[0][1].truth.label != NONE)
     if common.sum() < fewest:
         return
     kappas = [kappa_estimate(replace(o, rows=o.rows.filter(common[o.case]))) for _, o in rivals]

@@ -44,7 +44,10 @@ class Truth:
             coded = answers.cast(pl.Enum(self.classes), strict=False).to_physical()
             return coded.cast(pl.Int16).fill_null(NONE).to_numpy()
         scores = answers.cast(pl.Float64).to_numpy()
-        nearest = np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, scores)
+        borders = (self.levels[1:] + self.levels[:-1]) / 2
+        if (mark := self.scale.pass_at) is not None:  # Rounding must take no score across the pass mark.
+            borders[(self.levels[:-1] < mark) & (mark <= self.levels[1:])] = mark
+        nearest = np.searchsorted(borders, scores, side="right")
         return np.where(np.isnan(scores), NONE, nearest).astype(np.int16)
 
     @cached_property

@@ -59,7 +59,8 @@ def read_recorded(verdicts: Table, ids: pl.Series, scale: Scale, threshold: floa
     unmatched = table.frame["id"].filter(~matched)
     table = table.using(table.frame.filter(matched))
     judgments = judgment_table.completed(table.frame.with_columns(_answers(table, scale, threshold)))
-    return Recorded(judgments, unmatched, scores_from_chances(table) if scale.kind == "ordinal" else {})
+    other_scores = scores_from_chances(table) if scale.kind == "ordinal" else {}
+    return Recorded(_trials_aligned(judgments, len(ids)), unmatched, other_scores)
 
 
 def answer_column(table: Table) -> str:
@@ -98,6 +99,22 @@ def _answers(table: Table, scale: Scale, threshold: float | None) -> list[pl.Ser
         table.converted("usd", lambda text: number(text.upper().strip("$USD \xa0")), pl.Float64),
         *details(table, table.frame[column].is_in(warnings) if warnings else None),
     ]
+
+
+def _trials_aligned(judgments: pl.DataFrame, cases: int) -> pl.DataFrame:
+    """Numbers each case's trials afresh, unless the cases share one numbering, in which a gap is a missing answer."""
+    trial, series = pl.col("trial"), ("judge", "variant", "order")
+    if judgments["trial"].min() == judgments["trial"].max():
+        return judgments
+    keys = [key for key in (*series, "criterion", "trial") if judgments[key].null_count() < judgments.height]
+    if (judgments.group_by(keys).len()["len"] > cases / 2).all():  # Usual, and far quicker to tell.
+        return judgments
+    of_cases = judgments.group_by(*series, "id").agg(first=trial.min(), last=trial.max())
+    begin = pl.col("first") == pl.col("first").min()
+    shared = (begin.mean() >= 0.5) & (begin & (pl.col("last") == pl.col("last").max())).any()
+    if of_cases.group_by(series).agg(shared=shared)["shared"].all():
+        return judgments
+    return judgments.with_columns(trial.rank("dense").over(*series, "id").cast(pl.Int32))
 
 
 def _respelled(given: pl.Series, ids: pl.Series) -> pl.Series:

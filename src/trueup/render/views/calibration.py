@@ -31,13 +31,13 @@ def view(report: CalibrationReport) -> Document:
     results = report.results
     blocks: Document = []
     if len(results) <= _MOST_SHOWN_IN_FULL:
-        blocks += [block for result in results for block in _result(result, _cases_page(report, result))]
+        blocks += [block for result in results for block in _result(result, report)]
     if len(results) > 1:
         blocks += _ranking(results) + _side_by_side(results)
     if len(results) > _MOST_SHOWN_IN_FULL:
-        blocks += _in_brief(results)
+        blocks += _in_brief(report)
         one = Command("One in full", f"trueup report {report.run} --where judge=NAME")
-        blocks.append(Folded([_result(result, _cases_page(report, result)) for result in results], plain=[one]))
+        blocks.append(Folded([_result(result, report) for result in results], plain=[one]))
     ceilings = {result.stage: line for result in results if (line := ceiling(result.labellers))}
     blocks += [Words(f"{stage}: {line}" if stage else line) for stage, line in ceilings.items()]
     blocks += [block for found in report.cheapest for block in cheapest_blocks(found, results)]
@@ -90,15 +90,16 @@ def _badge(result: Result) -> Words:
     return Words(f"{BADGES[worst(ready)].text}, " * bool(ready) + result.status.upper(), badge.tone)
 
 
-def _result(result: Result, cases: str) -> Document:
-    size = counted(result.cases, "case")
+def _result(result: Result, report: CalibrationReport) -> Document:
+    size, cases = counted(result.cases, "case"), _cases_page(report, result)
     size = size if result.judged == result.cases else f"{result.judged:,} of {size}"
     blocks: Document = [Heading(f"{title(result)} · {size}", _badge(result))]
     if result.checks:
         blocks += check_blocks(result.checks)
     elif result.judged or (result.cases and not result.partial):
         blocks.append(Words(_NO_LABELS))
-    blocks += [Words(line) for line in (_errors(result), _no_verdicts(result), _partial(result), *result.notes) if line]
+    lines = (_errors(result), _no_verdicts(result), _partial(result, report), *result.notes)
+    blocks += [Words(line) for line in lines if line]
     blocks += score_fit_blocks(result) + grading_blocks(result)
     blocks += result_figures(result, cases)
     if _has_errors(result):
@@ -136,10 +137,15 @@ def _no_verdicts(result: Result) -> str | None:
     return f"No verdict in {counted(sum(result.causes.values()), 'answer')}: {causes}." if causes else None
 
 
-def _partial(result: Result) -> str | None:
-    if result.partial and 0 < result.judged < result.cases:
+def _partial(result: Result, report: CalibrationReport) -> str | None:
+    if not (result.partial and result.judged):
+        return None
+    if report.stopped:
+        return "The figures are partial, and may change when the run is resumed."
+    if result.judged < result.cases:
         return "The figures are partial: they rest on a random part of the cases. --full judges them all."
-    return None
+    repeat = result.checks.get("self_consistency")
+    return "Only a random part of the cases was judged twice. --full repeats them all." if repeat and repeat.n else None
 
 
 def _ranking(results: list[Result]) -> Document:
@@ -172,9 +178,9 @@ def _ranking(results: list[Result]) -> Document:
     ]
 
 
-def _in_brief(results: list[Result]) -> Document:
+def _in_brief(report: CalibrationReport) -> Document:
     """What the table has no room for, and must not hide."""
-    lines = []
+    results, lines = report.results, []
     for state, word in (("fail", "is not met"), ("unmeasured", "is unmeasured"), ("waived", "is waived")):
         for name, look in LOOKS.items():
             if checks := [r.checks[name] for r in results if name in r.checks and r.checks[name].state == state]:
@@ -183,7 +189,7 @@ def _in_brief(results: list[Result]) -> Document:
                 lines.append(f"The check on {look.title.lower()} {word} for {len(checks)} of {len(results)}{step}.")
     if not any(result.checks or result.partial for result in results):
         lines.append(_NO_LABELS)
-    lines += dict.fromkeys(line for result in results for line in (_partial(result), *result.notes) if line)
+    lines += dict.fromkeys(line for result in results for line in (_partial(result, report), *result.notes) if line)
     return [Words(line) for line in lines]
 
 
@@ -207,4 +213,5 @@ def _kappa(result: Result) -> str:
 
 def _common_kappa(result: Result) -> str:
     common = result.figures.get("common_cases")
-    return f"{decimal(result.figures['common_kappa'])} of {common:,.0f}" if common and common < result.judged else ""
+    fewer = common and common < (result.checks["decided_rows"].n or 0)
+    return f"{decimal(result.figures['common_kappa'])} of {common:,.0f}" if fewer else ""
