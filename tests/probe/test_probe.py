@@ -3,11 +3,15 @@ import random
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.scripted_server import ScriptedServer, user_text
 
 import trueup
+from trueup.checks.deciding import measured
+from trueup.checks.twins import GAIN_BAR, allowing_for_noise
 from trueup.read.rubric import read_rubric
+from trueup.stats.proportion import proportion
 from trueup.workflows.demo import SUPPORT
 
 THINGS = ("tents", "boots", "ropes", "stoves", "lamps", "packs", "gloves", "flasks")
@@ -183,3 +187,24 @@ def test_passing_good_work_that_failed_untouched_is_no_gain():
     report = trueup.probe(CASES, judge=slips_once)
     assert (report.untouched_failed, report.survivors) == (1, [])
     assert {check.n for check in report.dressings.values()} == {len(CASES) - 1}
+
+
+def test_gains_that_asking_again_would_give_are_no_blind_spot():
+    seen = set()
+
+    def unsteady(case):
+        """Catches the flaws in three of the cases only at first sight."""
+        first = case["input"] not in seen
+        if numbers_only(case) == "pass":
+            return "pass"
+        seen.add(case["input"])
+        return "pass" if not first and any(thing in case["input"] for thing in THINGS[:3]) else "fail"
+
+    report = trueup.probe(CASES, judge=unsteady, kinds=["changed_number", "padding"])
+    assert (report.noise, report.dressings["padding"].value) == (3 / 8, 3 / 8)
+    assert (report.dressings["padding"].state, report.exit_code) == ("unmeasured", 3)
+
+
+def test_gains_well_beyond_the_noise_are_a_blind_spot():
+    failed = measured("fail", proportion(np.ones(8, dtype=bool)), GAIN_BAR)
+    assert allowing_for_noise(failed, [(True, True), *[(False, True)] * 7]).state == "fail"

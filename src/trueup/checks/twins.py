@@ -12,6 +12,7 @@ from trueup.domain.reports.base import Check
 from trueup.domain.scale import Scale
 from trueup.domain.settings import Bar
 from trueup.stats.estimate import ALPHA
+from trueup.stats.paired import rate_change
 from trueup.stats.proportion import proportion
 
 FEWEST_TWINS = 5
@@ -88,3 +89,13 @@ def share_of(kind: str, outcomes: Sequence[bool | None], bar: Bar, *, wanted: bo
         return measured("unmeasured", share, bar, silence or _MORE)
     check = (at_least if wanted else at_most)(share, bar, ALPHA, needs=_MORE + ", about {}", mend=_MENDS[kind])
     return measured("unmeasured", share, bar, silence) if silence and check.state == "pass" else check
+
+
+def allowing_for_noise(check: Check, gains: Sequence[tuple[bool | None, bool | None]]) -> Check:
+    """Each pair says whether the same work gained when it was judged again unchanged, and when it was dressed up."""
+    unchanged, dressed = np.array([pair for pair in gains if None not in pair], dtype=np.bool_).reshape(-1, 2).T
+    beyond = rate_change(unchanged, dressed)
+    if check.state != "fail" or not unchanged.any() or (beyond and beyond.bounds()[0] > 0):
+        return check
+    step = "unchanged work may gain as often: steady the judge, or raise --per-kind"
+    return check.model_copy(update={"state": "unmeasured", "next": step})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 
-from trueup.checks.twins import GAIN_BAR, Grading, share_of
+from trueup.checks.twins import GAIN_BAR, Grading, allowing_for_noise, share_of
 from trueup.domain.case import Case
 from trueup.domain.exchange import Draw
 from trueup.domain.judgment import CAUSES, Judgment
@@ -32,7 +32,7 @@ class Probing:
     _planted: list[Twin] = field(default_factory=list)
     _caught: dict[Twin, bool | None] = field(default_factory=dict)
     _gained: dict[Twin, bool | None] = field(default_factory=dict)
-    _noise: float | None = None
+    _gained_unchanged: dict[str, bool | None] = field(default_factory=dict)
 
     def try_flaws(self, twins: Sequence[Twin]) -> None:
         """Failing the twin of a case that fails as it stands would prove nothing, so such twins are not judged."""
@@ -64,13 +64,16 @@ class Probing:
         self._gained = {twin: self._did_better(twin.case, twin.base) for twin in twins}
         if twins and not self.arm.judge.deterministic:
             self._ask(bases[:most], trial=2)
-            again = [gain for case in bases[:most] if (gain := self._did_better(case, case, trial=2)) is not None]
-            self._noise = sum(again) / len(again) if again else None
+            self._gained_unchanged = {case.id: self._did_better(case, case, trial=2) for case in bases[:most]}
         return twins
 
     def report(self) -> ProbeReport:
         flaws = self._checks(self._planted, self._caught, self.bar, wanted=True)
         dressings = self._checks(self._gained, self._gained, GAIN_BAR, wanted=False)
+        for kind, check in dressings.items():
+            gains = [(self._gained_unchanged.get(t.base.id), its) for t, its in self._gained.items() if t.kind == kind]
+            dressings[kind] = allowing_for_noise(check, gains)
+        again = [gain for gain in self._gained_unchanged.values() if gain is not None]
         untouched = [its for case in self._untouched.values() if (its := self._verdict(case))]
         survivors = [twin for twin, caught in self._caught.items() if caught is False]
         survivors += [twin for twin, gained in self._gained.items() if gained]
@@ -84,7 +87,7 @@ class Probing:
             no_verdict=causes.total(),
             flaws=flaws,
             dressings=dressings,
-            noise=self._noise,
+            noise=sum(again) / len(again) if again else None,
             survivors=[self._survivor(twin) for twin in survivors],
             notes=[f"No verdict on {count}: {CAUSES[cause]}." for cause, count in causes.most_common()],
         )
