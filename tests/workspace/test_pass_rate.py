@@ -213,3 +213,15 @@ def test_recorded_scores_are_cut_where_the_rubric_says_as_in_calibrate_and_compa
     assert trueup.calibrate(rows, rubric).results[0].figures["agreement"] == 1
     assert trueup.pass_rate(rows, rubric).results[0].judge_rate.value == 0.75
     assert trueup.compare(verdicts=rows, rubric=rubric, old="old", new="new").labelled.kappa.new == 1
+
+
+def test_by_label_is_not_made_certain_by_a_rate_that_no_mix_explains():
+    sample = rows([1] * 100 + [0] * 100, [1] * 80 + [0] * 20 + [1] * 20 + [0] * 80)
+
+    def rate(passed):
+        verdicts = [1] * passed + [0] * (1000 - passed)
+        return rate_of(without(rows([None] * 1000, verdicts, "w"), "label"), labelled=sample, by_label=True)
+
+    assert rate(990) is None and rate(10) is None
+    assert rate(880).value == 1 and rate(880).low == pytest.approx(rate(800).low, abs=0.01)
+    assert rate(120).value == 0 and rate(120).high == pytest.approx(rate(200).high, abs=0.01)

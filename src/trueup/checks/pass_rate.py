@@ -58,6 +58,13 @@ def pass_rate(subject: Subject, work: Outcomes, sample: Outcomes | None, by_labe
     if by_label:
         estimate = unmixed_mean(labels, labelled, population)
         lack = "label cases of both outcomes, and use a judge that tells them apart"
+        if estimate and estimate.value in (0, 1) and _differ(alike := labelled[labels == estimate.value], population):
+            lack = (
+                f"the judge errs differently on the work: it passes {population.mean.value:.0%} of that, and "
+                f"{alike.mean.value:.0%} of the cases labelled {'pass' if estimate.value else 'fail'}. "
+                "Label a random sample of the work"
+            )
+            estimate = None
     elif _differ(labelled, population):
         estimate = None
         lack = (

@@ -75,10 +75,13 @@ def unmixed_mean(labels: Floats, labelled: Sample, population: Sample) -> Estima
         return None
     value = _share((seen.value - on_zeros.value) / (on_ones.value - on_zeros.value))
 
+    # A mean that no mix reaches counts as the nearest that one does. Else a worse fit would give narrower bounds.
+    beyond = seen.value - (value * on_ones.value + (1 - value) * on_zeros.value)
+
     def bound(end: int, alpha: float, growth: float) -> float:
         def room(mix: float) -> float:
             unexplained = combination([(1, seen), (-mix, on_ones), (mix - 1, on_zeros)])
-            return math.copysign(1, end - 0.5) * unexplained.bounds(alpha, growth)[end]
+            return math.copysign(1, end - 0.5) * (unexplained.bounds(alpha, growth)[end] - beyond)
 
         return end if room(end) >= 0 else value if room(value) <= 0 else float(brentq(room, value, end))
 
