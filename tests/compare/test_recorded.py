@@ -161,3 +161,14 @@ def test_bad_input(cli, save, table, arguments, cause):
     ran = cli("compare", "--verdicts", save("trials.csv", table), *arguments.split())
     assert ran.code == 2 and cause in ran.err
     assert not Path(".trueup").exists()
+
+
+def test_one_trial_is_not_shown_as_stable(cli):
+    recorded({"once": ("x", "y")})
+    text = cli("report").out
+    assert "too few trials" in text and "stable disagreement" not in text.lower()
+
+
+def test_junit_tells_of_a_missed_expected_class(cli):
+    recorded({"both": ("xxx", "xxx")}, [{"id": "both", "expected": "y"}])
+    assert "old missed the expected class, new missed the expected class" in cli("report", "--format", "junit").out

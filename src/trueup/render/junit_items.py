@@ -39,7 +39,9 @@ def items(report: Report) -> Iterator[Item]:
             yield Item(report.about, "direction", _DIRECTIONS.get(report.direction, "pass"), said)
             for name, fixture in report.fixtures.items():
                 if fixture.role or fixture.expected or fixture.outcome != "identical":
-                    yield Item(report.about, name, _FIXTURES.get(fixture.outcome, "pass"), fixture.outcome)
+                    missed = [f"{side} missed the expected class" for side in fixture.missed_expected]
+                    said = ", ".join([fixture.outcome, *missed, *["under-sampled"] * fixture.under_sampled])
+                    yield Item(report.about, name, _FIXTURES.get(fixture.outcome, "pass"), said)
         case ProbeReport():
             yield from _checks(_title(report.about, "flaws"), report.flaws)
             yield from _checks(_title(report.about, "dressings"), report.dressings)

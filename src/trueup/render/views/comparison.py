@@ -24,10 +24,11 @@ _BADGES = {
     "no_detectable_difference": Words("NO DETECTABLE DIFFERENCE"),
     None: Words("NO DIRECTION", "unsure"),
 }
-_SECTIONS: Mapping[str, Sequence[Outcome]] = {
+_SECTIONS: Mapping[str, Sequence[str]] = {
     "Controls that moved": ("control_moved",),
     "Variance": ("variance_increased", "variance_reduced", "unstable"),
     "Stable disagreements": ("stable_disagreement",),
+    "Disagreements, on too few trials to call stable": ("disagreement",),
     "No verdict in an arm": ("no_verdict",),
 }
 _TONES: Mapping[Outcome, Tone] = {"control_moved": "bad", "variance_increased": "bad", "variance_reduced": "good"}
@@ -41,7 +42,7 @@ def view(report: ComparisonReport) -> Document:
     if report.labelled:
         blocks += _against_labels(report.labelled)
     for title, outcomes in _SECTIONS.items():
-        shown = [(name, r) for outcome in outcomes for name, r in report.fixtures.items() if r.outcome == outcome]
+        shown = [(name, r) for outcome in outcomes for name, r in report.fixtures.items() if _shown_as(r) == outcome]
         blocks += _section(title, shown)
     blocks += [_grid(report), *_rate_shifts(report)]
     missed = [(name, result) for name, result in report.fixtures.items() if result.missed_expected]
@@ -124,8 +125,13 @@ def _tally(cell: Cell) -> str:
     return ", ".join(parts) or UNKNOWN
 
 
+def _shown_as(result: FixtureResult) -> str:
+    """A lone trial always agrees with itself."""
+    return result.outcome.removeprefix("stable_") if result.under_sampled else result.outcome
+
+
 def _outcome(result: FixtureResult) -> Words:
-    parts = [result.outcome.replace("_", " ")]
+    parts = [_shown_as(result).replace("_", " ")]
     if result.outcome in _SECTIONS["Variance"]:
         parts.append(f"{counted(result.old.distinct, 'class', 'classes')} to {result.new.distinct}")
     if missed := result.missed_expected:
