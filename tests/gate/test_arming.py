@@ -193,6 +193,7 @@ def test_an_older_failure_that_is_only_shown_again_disarms_nothing(team):
     assert trueup.score_corpus("old").state == "fail" and team.pair.armed
 
 
+@pytest.mark.sqlite
 def test_failing_in_a_checkout_ends_the_certificates_arming(team):
     team.arm()
     trueup.certificate()
