@@ -7,7 +7,7 @@ import numpy as np
 from trueup.checks.deciding import TOLERANCE
 from trueup.checks.outcomes import Outcomes
 from trueup.checks.truth import NONE, Truth
-from trueup.domain.judgment import CAUSES
+from trueup.domain.judgment_table import commonest_cause
 from trueup.domain.reports.base import Check
 from trueup.domain.settings import Bar
 from trueup.stats.design import Codes
@@ -23,16 +23,14 @@ def decided_rows(outcomes: Outcomes, bar: Bar) -> Check:
     lost = proportion(outcomes.verdict == NONE)
     # In a handful of answers, one without a verdict is not yet a rate.
     if lost and (lost.value if lost.n >= bar.target else lost.bounds()[0]) > MOST_WITHOUT_VERDICT + TOLERANCE:
-        cause = CAUSES[outcomes.rows["cause"].drop_nulls().mode().sort()[0]]
+        cause = commonest_cause(outcomes.rows)
         check.state = "fail"
         check.next = f"{lost.value:.1%} of the answers hold no verdict, and 5% may; mostly, {cause}"
     elif lacking(labels, outcomes.truth, bar):
         unasked = outcomes.unasked_labels
         step = lacking(np.concatenate([labels, unasked]), outcomes.truth, bar)
-        check.state, check.next = (
-            "unmeasured",
-            step or f"judge the labelled cases that have no answer ({len(unasked):,})",
-        )
+        check.state = "unmeasured"
+        check.next = step or f"judge the labelled cases that have no answer ({len(unasked):,})"
     return check
 
 

@@ -11,7 +11,7 @@ from trueup.stats.estimate import Estimate
 TOLERANCE = 1e-9
 _MOST_GROWTH = 100
 
-_Needs = str | Callable[[int], str]
+_Needs = Callable[[int], str]
 
 
 def measured(state: State, estimate: Estimate, bar: Bar, next_step: str | None = None) -> Check:
@@ -32,7 +32,7 @@ def unmeasured(bar: Bar, next_step: str | None) -> Check:
     return Check(state="unmeasured", bar=bar.target, floor=bar.floor, next=next_step)
 
 
-def more_labels(cases: str, unasked: int) -> Callable[[int], str]:
+def more_labels(cases: str, unasked: int) -> _Needs:
     """Labels are dear, so those that the judge has not been asked about come first."""
 
     def step(more: int) -> str:
@@ -45,7 +45,7 @@ def more_labels(cases: str, unasked: int) -> Callable[[int], str]:
 
 
 def at_least(estimate: Estimate, bar: Bar, alpha: float, *, needs: _Needs, mend: str, rows: int | None = None) -> Check:
-    """`needs` takes, at `{}` or as its argument, how many more rows would settle it; there are `rows` now."""
+    """`needs` is told how many more rows would settle it; there are `rows` now."""
     return _decide(estimate, bar, alpha, 1, needs, mend, rows or estimate.n)
 
 
@@ -67,5 +67,4 @@ def _decide(estimate: Estimate, bar: Bar, alpha: float, sign: int, needs: _Needs
     for _ in range(8):
         middle = math.sqrt(too_few * enough)
         too_few, enough = (too_few, middle) if clears(middle) else (middle, enough)
-    more = math.ceil(rows * (enough - 1))
-    return measured("unmeasured", estimate, bar, needs.format(more) if isinstance(needs, str) else needs(more))
+    return measured("unmeasured", estimate, bar, needs(math.ceil(rows * (enough - 1))))

@@ -19,6 +19,6 @@ def position_bias(outcomes: Outcomes, bar: Bar, alpha: float) -> Check:
         rate,
         bar,
         alpha,
-        needs="add about {} more pairs",
+        needs="add about {} more pairs".format,
         mend="the winner follows the order shown: name what decides in the rubric, or try another judge",
     )

@@ -18,7 +18,7 @@ def self_consistency(outcomes: Outcomes, bar: Bar, alpha: float) -> Check:
         rate,
         bar,
         alpha,
-        needs="judge about {} more cases twice",
+        needs="judge about {} more cases twice".format,
         mend="spell out the borderline cases in the rubric, or lower the judge's temperature",
     )
     if rate.value == 1:

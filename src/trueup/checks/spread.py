@@ -32,7 +32,9 @@ def spread(
     estimate = pooled(repeated)
     if estimate is None or all(len(artifact.scored) < FEWEST_TRIALS for artifact in repeated):
         return unmeasured(bar, f"judge each case {FEWEST_TRIALS} times or more")
-    check = at_most(estimate, bar, alpha, needs="add trials or cases (more judgments needed: about {})", mend=_MEND)
+    check = at_most(
+        estimate, bar, alpha, needs="add trials or cases (more judgments needed: about {})".format, mend=_MEND
+    )
     held = [artifact for artifact in repeated if artifact.is_control or artifact.case.id in anchored]
     coarse = all((2 * score) % 1 == 0 for artifact in repeated for score in artifact.uncapped)
     if loose := [a.case.id for a in held if score_range(a.uncapped[:FEWEST_TRIALS]) > bar.target + TOLERANCE]:

@@ -87,7 +87,7 @@ def share_of(kind: str, outcomes: Sequence[bool | None], bar: Bar, *, wanted: bo
         return unmeasured(bar, silence or "give work that the judge passes untouched")
     if share.n < FEWEST_TWINS:
         return measured("unmeasured", share, bar, silence or _MORE)
-    check = (at_least if wanted else at_most)(share, bar, ALPHA, needs=_MORE + ", about {}", mend=_MENDS[kind])
+    check = (at_least if wanted else at_most)(share, bar, ALPHA, needs=(_MORE + ", about {}").format, mend=_MENDS[kind])
     return measured("unmeasured", share, bar, silence) if silence and check.state == "pass" else check
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from trueup.domain.judgment import Judgment
+from trueup.domain.judgment import CAUSES, Judgment
 
 KEY = ("id", "judge", "variant", "trial", "order", "criterion")
 """A case, a judge, a rubric, a trial, a presentation and, for part of a judgment, a criterion."""
@@ -53,3 +53,8 @@ def completed(frame: pl.DataFrame) -> pl.DataFrame:
         (pl.col(name) if name in frame.columns else pl.lit(None)).cast(dtype).alias(name)
         for name, dtype in SCHEMA.items()
     )
+
+
+def commonest_cause(judgments: pl.DataFrame) -> str:
+    """In words. Some row must lack a verdict."""
+    return CAUSES[judgments["cause"].drop_nulls().mode().sort()[0]]

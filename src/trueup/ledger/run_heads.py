@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement
 
 from trueup.ledger.database import Ledger
-from trueup.ledger.runs import RunRow
-from trueup.ledger.schema.judging import runs
+from trueup.ledger.runs import RunRow, each_newest
 
 # Stored reports are compact JSON, in which no string holds a bare quote. Every field from these on has a default.
 _CASES_START = {"comparison": ',"fixtures":', "verdicts": ',"verdicts":['}
@@ -14,9 +13,7 @@ _CASES_START = {"comparison": ',"fixtures":', "verdicts": ',"verdicts":['}
 
 def newest_heads(ledger: Ledger, *conditions: ColumnElement[bool], limit: int) -> list[RunRow]:
     """Each report ends where its cases would start."""
-    query = select(runs).where(*conditions).order_by(runs.c.started.desc()).limit(limit)
-    with ledger.reading() as connection:
-        return [_head(RunRow(**row)) for row in connection.execute(query).mappings()]
+    return [_head(run) for run in each_newest(ledger, *conditions, limit=limit)]
 
 
 def _head(run: RunRow) -> RunRow:

@@ -1,6 +1,7 @@
 """One row for each invocation that measured something."""
 
 import secrets
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Literal
 
@@ -61,9 +62,14 @@ def finish(
 
 
 def newest(ledger: Ledger, *conditions: ColumnElement[bool], limit: int | None = None) -> list[RunRow]:
+    return list(each_newest(ledger, *conditions, limit=limit))
+
+
+def each_newest(ledger: Ledger, *conditions: ColumnElement[bool], limit: int | None = None) -> Iterator[RunRow]:
+    """One at a time, since a report may be large."""
     query = select(runs).where(*conditions).order_by(runs.c.started.desc()).limit(limit)
     with ledger.reading() as connection:
-        return [RunRow(**row) for row in connection.execute(query).mappings()]
+        yield from (RunRow(**row) for row in connection.execute(query).mappings())
 
 
 def find(ledger: Ledger, name: str) -> RunRow:

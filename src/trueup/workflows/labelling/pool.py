@@ -13,8 +13,7 @@ from trueup.domain.case import SHOWN
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest, digest_bytes
 from trueup.domain.errors import InputError, listed, shown
-from trueup.domain.judgment import CAUSES
-from trueup.domain.judgment_table import KEY, completed
+from trueup.domain.judgment_table import KEY, commonest_cause, completed
 from trueup.domain.labelling import Labelling
 from trueup.domain.role import HOLDOUT, is_holdout, role_of
 from trueup.domain.rubric import Rubric
@@ -49,7 +48,7 @@ class Pool:
         own = self.judgments.filter(pl.col("variant").eq_missing(variant), pl.col("criterion").is_null(), judge=judge)
         if (causes := own["cause"].drop_nulls()).is_empty():
             return []
-        found = f"{len(causes):,} of {len(own):,} answers hold no verdict; mostly, {CAUSES[causes.mode().sort()[0]]}"
+        found = f"{len(causes):,} of {len(own):,} answers hold no verdict; mostly, {commonest_cause(own)}"
         if 2 * len(causes) > len(own):
             raise InputError(f"{judge}: {found}. Mend that before anyone labels.")
         return [f"{found}."]
