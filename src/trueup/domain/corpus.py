@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from trueup.domain import transcript
-from trueup.domain.case import Case, structured
+from trueup.domain.case import Case
 from trueup.domain.errors import InputError
 
 _BYTES_AT_ONCE = 2**20
@@ -70,6 +70,6 @@ def partitions(frame: pl.DataFrame, *keys: str) -> dict[tuple[Any, ...], pl.Data
 
 def _last_reply(messages: str | None) -> str | None:
     try:
-        return transcript.last_reply(transcript.turns(structured(messages)))[1]
+        return transcript.last_reply(transcript.turns(transcript.parsed(messages)))[1]
     except InputError:
         return None  # Recorded verdicts need no readable transcript.

@@ -2,11 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from typing import Any
 
 from trueup.domain.case import Case
 from trueup.domain.role import PLANTED
-from trueup.domain.transcript import turns
+from trueup.domain.transcript import NoReplyError, parsed, reply_text, with_reply_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,23 +46,17 @@ class Twin:
 
 
 def work_of(case: Case) -> str | None:
-    """The output, or else the last reply of the conversation where that is plain text."""
+    """Return the output, or else the words of the conversation's last reply, if it has any."""
     if case.text("output") is not None or not case.text("messages"):
         return case.text("output")
-    messages = case.value("messages")
-    content = messages[_last_reply(messages)].get("content")
-    if isinstance(content, list) and all(isinstance(b, dict) and isinstance(b.get("text"), str) for b in content):
-        return "\n".join(block["text"] for block in content)
-    return content if isinstance(content, str) else None
+    try:
+        return reply_text(parsed(case.text("messages")))
+    except NoReplyError:
+        return None
 
 
 def _with_work(case: Case, text: str) -> dict[str, str]:
     if case.text("output") is not None:
         return {"output": text}
-    messages = case.value("messages")
-    messages[_last_reply(messages)]["content"] = text
+    messages = with_reply_text(parsed(case.text("messages")), text)
     return {"messages": json.dumps(messages, ensure_ascii=False)}
-
-
-def _last_reply(messages: Any) -> int:
-    return max(place for place, turn in enumerate(turns(messages)) if turn.role == "assistant")

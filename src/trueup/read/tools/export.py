@@ -89,8 +89,8 @@ def verdict_of(passed: bool) -> str:
 
 
 def content_text(content: Any) -> str:
-    """A message's content, which may be text or a list of parts."""
-    return transcript.turns([{"role": "user", "content": content}])[0].text
+    """Return a message's content, which may be text or a list of parts, as text."""
+    return "\n".join(turn.text for turn in transcript.turns([{"role": "user", "content": content}]))
 
 
 def _malformed(error: Exception) -> str:

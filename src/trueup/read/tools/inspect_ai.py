@@ -49,7 +49,10 @@ def _sample(sample: Row, run: Row) -> Judged | None:
         "author": None if run["model"].startswith("none/") else run["model"],
         "time": sample.get("started_at") or run.get("created"),
     }
-    if sum(message["role"] == "assistant" for message in chat) > 1:
+    if not chat and not isinstance(asked, str) and transcript.attachments(asked):
+        chat = list(map(_message, asked))
+    # Only the chat tells that `input` lacks an image.
+    if sum(message["role"] == "assistant" for message in chat) > 1 or transcript.attachments(chat):
         work["messages"] = chat
     judgments = [judgment for name, score in scores.items() for judgment in _judgments(name, score, run)]
     error = sample["error"]["message"] if sample.get("error") else None
@@ -58,7 +61,10 @@ def _sample(sample: Row, run: Row) -> Judged | None:
 
 def _message(message: Row) -> Row:
     calls = [{"name": call["function"], "arguments": call["arguments"]} for call in message.get("tool_calls") or []]
-    return {"role": message["role"], "content": content_text(message["content"]), "tool_calls": calls or None}
+    content = message["content"]
+    if not transcript.attachments([{"role": "user", "content": content}]):
+        content = content_text(content)
+    return {"role": message["role"], "content": content, "tool_calls": calls or None}
 
 
 def _judgments(scorer: str, score: Row, run: Row) -> Iterator[Row]:
