@@ -66,7 +66,18 @@ def _system_column(frame: pl.DataFrame, free: list[str], chat: str) -> str | Non
     names = [name for name in known if name in free and _sample(frame[name])]
     # `system` may as well name the system under test.
     names = [name for name in names if name != "system" or all(map(_is_prompt, _sample(frame[name])))]
-    return names[0] if len(names) == 1 and _holds_chats(frame[chat]) else None
+    if len(names) != 1 or not _holds_chats(frame[chat]):
+        return None
+    if chat == "messages" and any(map(_has_system_turn, _sample(frame[chat]))):
+        return None  # These chats are whole, and the column only describes them.
+    return names[0]
+
+
+def _has_system_turn(chat: Any) -> bool:
+    try:
+        return any(turn.role == "system" for turn in transcript.turns(chat))
+    except InputError:
+        return False
 
 
 def _is_prompt(value: Any) -> bool:

@@ -32,6 +32,13 @@ def _words(messages: Any) -> list[Piece]:
 
 def _shares(text: str, old: list[str]) -> list[str]:
     """Divide new text among the parts of the old, so that the parts that did not change stay where they were."""
+    shares = _by_lines(text, old)
+    if "\n".join(share for share in shares if share) == text:
+        return shares
+    return [text, *[""] * (len(old) - 1)]  # An empty part is not shown, which would lose a blank line.
+
+
+def _by_lines(text: str, old: list[str]) -> list[str]:
     changing, kept = list(old), list[str]()
     while len(changing) > 1 and text.endswith("\n" + changing[-1]):
         kept.insert(0, changing.pop())
@@ -39,8 +46,6 @@ def _shares(text: str, old: list[str]) -> list[str]:
     lines, shares = text.split("\n"), []
     for part in changing[:-1]:
         count = part.count("\n") + 1
-        if lines[:count] == [""]:  # An empty part is not shown, which would lose the blank line.
-            count += 1
         shares.append("\n".join(lines[:count]))
         lines = lines[count:]
     return [*shares, "\n".join(lines), *kept]

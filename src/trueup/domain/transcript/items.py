@@ -24,6 +24,8 @@ def is_item(value: Any) -> bool:
     kind = type_of(value)
     if kind in _UNSAID:
         return any(key in value for key in ("id", "summary", "tools", "encrypted_content"))
+    if kind == "compaction":
+        return "encrypted_content" in value
     if kind in _NAMED_CALLS:
         return "name" in value and ("arguments" in value or "input" in value)
     if kind.endswith("_call_output") or kind in (*_OTHER_OUTPUTS, "program"):
@@ -36,6 +38,8 @@ def item_pieces(item: Fields) -> list[Piece]:
     kind, call_id = type_of(item), first(item, "call_id", "approval_request_id", "id")
     if kind in _UNSAID:
         return []
+    if kind == "compaction":  # It stands for earlier turns, which only the provider can read.
+        return [result(not_shown("encrypted summary"), "compaction")]
     given, error = first(item, *_OUTPUTS), item.get("error")
     failed = bool(error) or item.get("status") == "failed"
     rest = {key: value for key, value in filled(item).items() if key not in (*_BOOKKEEPING, *_OUTPUTS, "error")}

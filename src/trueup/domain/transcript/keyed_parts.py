@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from trueup.domain.transcript import media, results
-from trueup.domain.transcript.pieces import Fields, Piece, call, filled, first, joined, not_shown, result, unknown
+from trueup.domain.transcript.pieces import Fields, Piece, call, filled, first, joined, result, unknown
 
 _BESIDE_CONTENT = ("thought", "thought_signature", "media_resolution", "media_processing")
 
@@ -27,7 +27,7 @@ def keyed_part(part: Fields) -> list[Piece] | None:
         return None
     kind = media.kind_of_part(part)
     if kind:
-        return [not_shown(kind)]
+        return [results.attachment(part, kind)]
     if name == "document" and not isinstance(value.get("source"), Mapping):
         return None
     return _READERS[name](value) if name in _READERS else None

@@ -8,7 +8,7 @@ from typing import Any
 from trueup.domain.case import structured
 from trueup.domain.limits import too_deep
 
-PYTHON_START = r"^\s*(\[\s*)*(\{\s*'|\[\s*['(]|\[\w+Message\()"
+PYTHON_START = r"^\s*(\[\s*)*(\{\s*'|\[\s*['(]|\[\w+Message\w*\()"
 """How Python's notation of a chat starts, and JSON never does."""
 
 _PYTHON_START = re.compile(PYTHON_START)
@@ -45,7 +45,7 @@ def _value(node: ast.expr | None) -> Any:
             return {str(_value(key)): _value(item) for key, item in zip(keys, values, strict=True)}
         case ast.Call(func=ast.Name(id="array"), args=[items_of_array]):
             return _value(items_of_array)
-        case ast.Call(func=ast.Name(id=name), args=[], keywords=keywords) if name.endswith("Message"):
+        case ast.Call(func=ast.Name(id=name), args=[], keywords=keywords) if "Message" in name:
             fields = {keyword.arg: _value(keyword.value) for keyword in keywords}
-            return {"type": name.removesuffix("Message").casefold()} | fields
+            return {"type": name.partition("Message")[0].casefold()} | fields
     raise ValueError("not a literal")

@@ -1,5 +1,6 @@
 """Images, audio and files: what a chat may hold and text cannot show."""
 
+import base64
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -65,6 +66,25 @@ def is_attachment(value: Fields) -> bool:
         return not keys & {"name", "path", "size"}  # A listing of files describes them, and holds none.
     payloads = _PAYLOADS if kind == "file" else _PAYLOADS | _PLAIN_PAYLOADS
     return bool(keys & payloads) and keys <= {*payloads, *_DESCRIPTIONS, *_MIME, "filename", "modality"}
+
+
+def decoded_text(part: Fields) -> str | None:
+    """Return the text of a file that is plain text, and stands in the part as base64 or as a data URI."""
+    inner = first(part, "file", "source", "inline_data", "inlineData", "document")
+    file = inner if isinstance(inner, Mapping) else part
+    mime, payload = str(first(file, *_MIME)), first(file, "file_data", "data", "base64", "content", "url")
+    if file.get("format") in ("txt", "md", "csv", "html") and _is_bedrock_source(file.get("source")):
+        mime, payload = "text/plain", file["source"].get("bytes")
+    if not isinstance(payload, str):
+        return None
+    if payload.startswith("data:"):
+        mime, _, payload = payload.removeprefix("data:").partition(";base64,")
+    if not mime.startswith(("text/", "application/json")):
+        return None
+    try:
+        return base64.b64decode(payload, altchars=b"-_", validate=True).decode() or None
+    except ValueError:
+        return None
 
 
 def kinds_in_text(text: str) -> tuple[str, ...]:

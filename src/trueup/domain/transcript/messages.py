@@ -113,7 +113,7 @@ def _items(value: Any) -> list[Any]:
 
 def _require_nothing_unread(message: Fields, has_words: bool) -> None:
     """Refuse a message whose words or tools stand under an unknown key. Other keys only describe the message."""
-    has_content = "content" in message or "parts" in message
+    has_content = any(key in message for key in ("content", "parts", *_CALL_KEYS))
     for key, value in message.items():
         if key in _READ or key in HIDDEN or not value or _ABOUT_A_MESSAGE.fullmatch(key):
             continue

@@ -13,7 +13,6 @@ from trueup.domain.transcript.pieces import (
     call,
     filled,
     first,
-    not_shown,
     result,
     type_of,
     unknown,
@@ -28,7 +27,9 @@ _CALLS = frozenset(
     {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "server_tool_call", "invalid_tool_call", "tool-call"}
 )
 _ARGUMENTS = ("arguments", "input", "args", "parameters", "server_tool_call")
-_SHOWN_AS_JSON = ("data", "tool_reference", "tool-approval-request", "tool-approval-response")
+_SHOWN_AS_JSON = frozenset(
+    {"data", "tool_reference", "tool_addition", "tool_removal", "tool-approval-request", "tool-approval-response"}
+)
 _RESULTS = ("tool_result", "tool-result", "tool_call_response")
 
 
@@ -133,7 +134,7 @@ def _part(part: Fields) -> list[Piece] | None:
     plain, medium = results.document(part), media.kind_of_part(part)
     if plain:
         return [plain]
-    return [not_shown(medium, kind if kind not in ("blob", "uri") else None)] if medium else None
+    return [results.attachment(part, medium)] if medium else None
 
 
 def _text(part: Fields) -> list[Piece] | None:
@@ -184,8 +185,9 @@ def _source(part: Fields) -> list[Piece]:
 
 
 def _summary(part: Fields) -> list[Piece] | None:
-    text = part.get("content")
-    return [results.titled("summary of earlier turns", [], results.data(text))] if text else None
+    if part.get("content"):
+        return [results.titled("summary of earlier turns", [], results.data(part["content"]))]
+    return item_pieces(part) if is_item(part) else None
 
 
 _READERS: dict[str, Callable[[Fields], list[Piece] | None]] = {

@@ -43,6 +43,14 @@ def document(part: Fields) -> Piece | None:
     return None if body is None else titled("document", [part.get("title"), part.get("context")], lines(body))
 
 
+def attachment(part: Fields, kind: str) -> Piece:
+    """Show a file that is plain text, and mark the place of any other."""
+    text = media.decoded_text(part)
+    if text is not None:
+        return titled("document", [], Piece(text))
+    return not_shown(kind, None if type_of(part) in ("blob", "uri") else type_of(part))
+
+
 def titled(noun: str, titles: list[Any], body: Piece) -> Piece:
     """Put a line that says what it is over a text."""
     title = ", ".join(as_text(title) for title in titles if title)
@@ -67,5 +75,5 @@ def _block(value: Any) -> Piece | None:
         return data(value["text"])
     plain = document(value)
     if plain is None and media.is_attachment(value):
-        return not_shown(media.kind_of_part(value) or "file", type_of(value))
+        return attachment(value, media.kind_of_part(value) or "file")
     return plain
