@@ -13,7 +13,8 @@ from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import FAIL, PASS, Scale
 from trueup.judging.parsing import judgment_of, reason_in, unfinished
 from trueup.judging.prompts import as_text
-from trueup.judging.reply_json import BROKEN, Object, documents, without_thinking
+from trueup.judging.reply_json import BROKEN, Object, mended_documents, without_thinking
+from trueup.judging.reply_repair import with_latex
 from trueup.judging.view import View
 
 _WRAPPERS = ("criteria", "dimensions", "scores")
@@ -63,29 +64,32 @@ def read_criteria(reply: Reply, rubric: Rubric, view: View) -> tuple[dict[str, A
     """Reads one reply that answers every criterion. Also says whether it names any of them."""
     if lack := unfinished(reply):
         return {criterion.name: answer_of(lack, criterion) for criterion in rubric.asked}, True
-    found = documents(without_thinking(reply.text))
+    found = mended_documents(without_thinking(reply.text))
     objects = [] if BROKEN in found else [item for item in found if isinstance(item, Object)]
     objects += [inner for item in objects for key in _WRAPPERS for inner in _objects(item.every(key))]
     pairs = [(slug(name), value) for item in objects for name, value in item.pairs]
-    listed = [its for item in objects for key in _WRAPPERS for its in item.every(key) if isinstance(its, list)]
-    pairs += [(slug(str(name)), item) for its in listed for item in _objects(its) for name in item.every("name")]
+    listed = [items for item in objects for key in _WRAPPERS for items in item.every(key) if isinstance(items, list)]
+    pairs += [(slug(str(name)), item) for items in listed for item in _objects(items) for name in item.every("name")]
+    # What a mended reason quotes can contradict a criterion's answer, but cannot give one.
+    named = {name for name, _ in pairs}
+    pairs += [(slug(name), word) for item in objects for name, word in item.doubts if word and slug(name) in named]
     given = {c.name: [value for name, value in pairs if name == slug(c.name)] for c in rubric.asked}
     return {c.name: _answer(c, given[c.name], view) for c in rubric.asked}, any(given.values())
 
 
 def _answer(criterion: Criterion, values: list[Any], view: View) -> Answer:
     key, scale = ("score", ordinal(criterion.scale)) if criterion.scale else ("verdict", Scale())
-    said = [v for value in values for v in (value.every(key) if isinstance(value, Object) else [value])]
+    said = [v for value in values for v in (value.answers(key) if isinstance(value, Object) else [value])]
     if criterion.scale and said == [None]:
         return Answer(reason=reason_in(values))
-    lists = [its for value in _objects(values[:1]) for its in value.every("findings") if isinstance(its, list)]
-    findings = tuple(_finding(item, criterion, view) for its in lists[:1] for item in _objects(its))
+    lists = [items for value in _objects(values[:1]) for items in value.every("findings") if isinstance(items, list)]
+    findings = tuple(_finding(item, criterion, view) for items in lists[:1] for item in _objects(items))
     return answer_of(judgment_of(said, reason_in(values), scale), criterion, findings)
 
 
 def _finding(given: Object, criterion: Criterion, view: View) -> Finding:
     message, error, severity, quote = (
-        next((value.strip() for value in given.every(key) if isinstance(value, str)), "")
+        next((with_latex(value).strip() for value in given.every(key) if isinstance(value, str)), "")
         for key in ("message", "error", "severity", "quote")
     )
     rule = criterion.deduction_for(error)

@@ -1,15 +1,20 @@
 """From a reply to a verdict. When in doubt there is none: never a pass, never a fail."""
 
-import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from trueup.domain.exchange import Reply
 from trueup.domain.judgment import Cause, Judgment, no_verdict
 from trueup.domain.rubric import Parse
-from trueup.domain.scale import FAIL, PASS, UNDECIDED, Scale, folded, number
-from trueup.judging.reply_json import BROKEN, Object, at_path, documents, without_thinking
+from trueup.domain.scale import UNDECIDED, Scale, folded
+from trueup.judging.answer_reader import AnswerReader
+from trueup.judging.json_mentions import spelled
+from trueup.judging.reply_json import BROKEN, at_path, spans, without_thinking
+from trueup.judging.reply_object import REASON_KEYS, Object
+from trueup.judging.reply_repair import with_latex
+from trueup.judging.usual_answers import usual_answers
 
 _UNFINISHED: dict[str, Cause] = {
     "length": "cut_off",
@@ -17,9 +22,6 @@ _UNFINISHED: dict[str, Cause] = {
     "too_long": "too_long",
     "error": "error",
 }
-_REASON_KEYS = ("reason", "reasoning", "explanation", "rationale")
-_VERDICT_KEY = re.compile(r"""["']verdict["']\s*:\s*["']?([^"',}\n]*)""", re.IGNORECASE)
-_BARE = re.compile(r"(?:```\w*\s|[\s*_`\"'(])*(?:verdict[\s*_]*:[\s*_]*)?", re.IGNORECASE)
 
 
 def unfinished(reply: Reply) -> Judgment | None:
@@ -27,67 +29,52 @@ def unfinished(reply: Reply) -> Judgment | None:
     return None if reply.finish == "stop" else no_verdict(_UNFINISHED[reply.finish], reply.text or None)
 
 
-def read_reply(reply: Reply, scale: Scale, parse: Parse | None = None) -> Judgment:
+def read_reply(
+    reply: Reply, scale: Scale, parse: Parse | None = None, words: Mapping[str, str | None] | None = None
+) -> Judgment:
+    """Read a reply's verdict. Where there is none, the reason is the whole reply.
+
+    On a pass/fail scale with no map or threshold, `words` says what folded answers mean. None is no verdict.
+    """
     if lack := unfinished(reply):
         return lack
+    reader = AnswerReader(scale, parse, words)
     text = without_thinking(reply.text)
-    found = documents(text)
+    located = spans(text)
+    found = [span.value for span in located]
     if parse and parse.pattern is not None:
         answers = [_captured(match) for match in re.finditer(parse.pattern, text)]
     elif parse and parse.path is not None:
-        answers = [] if BROKEN in found else [v for item in found for v in at_path(item, parse.path)]
+        answers = [] if BROKEN in found else [value for item in found for value in at_path(item, parse.path)]
     else:
-        answers = _default_answers(text, found, scale, parse)
-    return judgment_of(answers, reason_in(found) or text.strip() or None, scale, parse)
+        answers = usual_answers(text, located, reader)
+    judgment = _judgment(answers, text.strip() or None, reader)
+    if judgment.verdict is None:
+        return judgment
+    return replace(judgment, reason=reason_in(found) or judgment.reason)
 
 
 def judgment_of(answers: Sequence[Any], reason: str | None, scale: Scale, parse: Parse | None = None) -> Judgment:
-    """Every answer found in one reply must be on the scale, and they must all agree."""
-    words = [answer if isinstance(answer, str) else json.dumps(answer) for answer in answers]
-    verdicts = {_verdict(word, scale, parse) for word in words}
+    """Give the verdict of the answers found in one reply. They must all be on the scale, and agree."""
+    return _judgment(answers, reason, AnswerReader(scale, parse))
+
+
+def reason_in(found: Sequence[Any]) -> str | None:
+    reasons = (r for item in found if isinstance(item, Object) for key in REASON_KEYS for r in item.every(key))
+    return next((with_latex(str(reason)) for reason in reasons if isinstance(reason, str)), None)
+
+
+def _judgment(answers: Sequence[Any], reason: str | None, reader: AnswerReader) -> Judgment:
+    words = [spelled(answer) for answer in answers]
+    verdicts = {reader.verdict(word) for word in words}
     if len(verdicts) > 1:
         return no_verdict("conflicting", reason)
     if not verdicts or (verdict := verdicts.pop()) is None:
         return no_verdict("off_scale" if {folded(word) for word in words} - UNDECIDED else "unreadable", reason)
-    scored = scale.kind == "ordinal" or (parse is not None and parse.threshold is not None)
-    score = number(verdict if scale.kind == "ordinal" else words[0]) if scored else None
-    return Judgment(verdict, reason=reason, score=score)
-
-
-def reason_in(found: Sequence[Any]) -> str | None:
-    reasons = (r for item in found if isinstance(item, Object) for key in _REASON_KEYS for r in item.every(key))
-    return next((reason for reason in reasons if isinstance(reason, str)), None)
-
-
-def _default_answers(text: str, found: list[Any], scale: Scale, parse: Parse | None) -> list[Any]:
-    objects = [item for whole in found for item in (whole if isinstance(whole, list) else [whole])]
-    answers = [value for item in objects for value in at_path(item, "verdict")]
-    if not answers and (scale.kind == "ordinal" or (parse and parse.threshold is not None)):
-        answers = [value for item in objects for value in at_path(item, "score")]
-    if BROKEN in found:
-        # The judge's own object may be the broken one, and the sound one a quotation from the work.
-        written = _VERDICT_KEY.findall(text)
-        return [*answers, *written] if answers and len(written) > len(answers) else []
-    if found:
-        return answers
-    lead = _BARE.match(text)
-    bare = text[lead.end() if lead else 0 :].rstrip(" \t\r\n.!*_`\"')")
-    # A whole reply that is one answer counts; an answer somewhere in prose does not.
-    return [bare] if bare and (_verdict(bare, scale, parse) if scale.classes else " " not in bare) else []
+    if reader.scale.kind == "ordinal":
+        return Judgment(verdict, reason=reason, score=reader.score(verdict))
+    return Judgment(verdict, reason=reason, score=None if reader.threshold is None else reader.score(words[0]))
 
 
 def _captured(match: re.Match[str]) -> str:
     return next((group for group in match.groups() if group is not None), match[0])
-
-
-def _verdict(word: str, scale: Scale, parse: Parse | None) -> str | None:
-    if parse and parse.threshold is not None:
-        value = number(word)
-        low, high = scale.bounds or (float("-inf"), float("inf"))
-        if value is None or not low <= value <= high:
-            return None
-        return PASS if value >= parse.threshold else FAIL
-    if parse and parse.map:
-        mapped = next((to for key, to in parse.map.items() if folded(key) == folded(word)), None)
-        return None if mapped is None else scale.read(mapped)
-    return scale.read(word)

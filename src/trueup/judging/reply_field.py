@@ -10,7 +10,7 @@ from trueup.domain.fixture import EMPTY_LIST
 from trueup.domain.judgment import Judgment, no_verdict
 from trueup.domain.scale import folded
 from trueup.judging.parsing import reason_in, unfinished
-from trueup.judging.reply_json import BROKEN, at_path, documents, without_thinking
+from trueup.judging.reply_json import BROKEN, at_path, mended_documents, without_thinking
 
 _PATH = re.compile(r"""\$?\.?(?:[\w-]+|\[-?\d+\]|\["[^"]*"\])(?:\.[\w-]+|\[-?\d+\]|\["[^"]*"\])*""")
 _INDEX = re.compile(r"\[-?\d+\]")
@@ -34,14 +34,13 @@ def read_field(reply: Reply, path: str) -> Judgment:
     if lack := unfinished(reply):
         return lack
     text = without_thinking(reply.text).strip()
-    found = [[]] if _BARE_EMPTY_LIST.fullmatch(text) else documents(text)
-    reason = reason_in(found) or text or None
+    found = [[]] if _BARE_EMPTY_LIST.fullmatch(text) else mended_documents(text)
     values = [] if BROKEN in found else [value for document in found for value in _values(document, path)]
     classes = {folded(name): name for name in map(_class_of, values)}
     if len(classes) > 1:
-        return no_verdict("conflicting", reason)
+        return no_verdict("conflicting", text)
     verdict = next(iter(classes.values()), "")
-    return Judgment(verdict, reason=reason) if verdict else no_verdict("unreadable", reason)
+    return Judgment(verdict, reason=reason_in(found) or text) if verdict else no_verdict("unreadable", text or None)
 
 
 def _values(document: Any, path: str) -> list[Any]:
