@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 import trueup
+from trueup.cli.single_flags import refuse_repeated_flags
 
 GROUPS = {
     "Start": ("demo", "init", "judge", "label", "calibrate", "report", "serve"),
@@ -33,6 +34,7 @@ def build_app(called: str = "") -> typer.Typer:
             app.add_typer(command, name=name, rich_help_panel=groups[name])
         else:
             app.command(name, rich_help_panel=groups[name])(command)
+    refuse_repeated_flags(app)
     return app
 
 
