@@ -18,8 +18,12 @@ class Rank(IntEnum):
     BARE = 5
 
 
-Voice = Literal["own", "doubtful", "aside"]
-"""Only the judge's own words give a verdict. Doubtful ones can contradict it, as can an aside unless it is in JSON."""
+Voice = Literal["own", "doubtful", "aside", "unclear"]
+"""Only the judge's `own` answer gives a verdict. The others can contradict it.
+
+A `doubtful` pair, in or beside broken JSON, may be the judge's. An `aside` is quoted, or said in passing. An `unclear`
+one is a sentence after `Verdict:`. Those two do not count against a JSON object that stands alone.
+"""
 
 KEYS = {
     "verdict": Rank.VERDICT,

@@ -5,14 +5,14 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from trueup.domain.exchange import Reply
 from trueup.domain.rubric import Parse
 from trueup.domain.scale import FAIL, PASS, UNDECIDED, Scale, folded, number, number_text
 from trueup.judging.json_mentions import spelled
-from trueup.judging.mentions import KEYS
+from trueup.judging.mentions import KEYS, answer_key
 from trueup.judging.parsing import read_reply
 from trueup.judging.reply_json import mended_documents, without_thinking
 from trueup.judging.reply_object import REASON_KEYS, Object
@@ -26,15 +26,20 @@ _NUMBER = r"(-?\d+(?:\.\d+)?)"
 _VALUE = r"(-?\d+(?:\.\d+)?|\w+(?:-\w+)*)"
 _LABEL = re.compile(r"(?m)(?:^|(?<=[.!?] ))[#*_ -]{0,6}([^\W\d_][\w ]{0,30})(\*{0,2} ?(?::|=>|=|->)[* ]{0,4})(?=[\w-])")
 _TAG = re.compile(r"<(\w{1,30})>")
-_FIXED_PATTERNS = (
+_MARKERS = (
     r"\[\[([^\[\]]{1,30})\]\]",
     r"\[RESULT\] *(\w+)",
     r"\\boxed\{(\w+)\}",
     r"(?i)\b(Output \([ab]\)|(?:Assistant|Response) [AB12]) is better",
+)
+_LAST_RESORTS = (
+    r"(\d+(?:\.\d+)?) ?(?:/|out of) ?(?:5|10|100)\b",
     r"^\W*(\w+(?:[ .-]\w+){0,2})\W*$",
     r"^\W*(\w+)\W*?\n",
     r"\n[*_ ]*(\w+)[*_.\s]*$",
 )
+_OUT_OF = re.compile(r"\d ?(?:/|out of) ?(5|10|100)\b")
+_UNSURE = re.compile(r"unsure|uncertain|unclear|unknown|maybe|partial|partly|borderline|mixed|neutral|^p$")
 _NAMES_A_VERDICT = re.compile("|".join([*KEYS, "final", "overall", "outcome", "status", "conclusion", "eval"]))
 _NAMES_SOMETHING_ELSE = re.compile(
     "|".join([*REASON_KEYS, "confiden", "certain", "count", "token", "question", r"(?<![a-z])(?:id|index|step)\b"])
@@ -49,6 +54,7 @@ _GOOD_WORDS = frozenset(
 )
 _BAD_WORDS = frozenset({"drop", "i", "block", "reject", "deny", "bad", "poor", "remove", "revise"})
 _SIDES = {"1": "a", "first": "a", "left": "a", "2": "b", "second": "b", "right": "b", "c": "tie", "equal": "tie"}
+_PAIRS = (("true", "false"), ("yes", "no"), ("1", "0"), (PASS, FAIL), ("c", "i"), ("keep", "drop"))
 _OTHER = {PASS: FAIL, FAIL: PASS}
 
 
@@ -63,9 +69,12 @@ def suggest_parse(replies: Sequence[str], scale: Scale) -> str | None:
     step = math.ceil(len(replies) / _MOST_REPLIES) or 1
     sample = [without_thinking(reply) for reply in replies[::step]]
     places = sorted(_places(sample), key=lambda place: not _NAMES_A_VERDICT.search(_name(place)))
+    tops = Counter(top for text in sample for top in dict.fromkeys(_OUT_OF.findall(text), 1))
+    stated = _common(tops, len(sample))
+    ranged = replace(scale, bounds=(0, float(stated[0]))) if stated and not scale.bounds else scale
     for place in places:
         answers = _answers(sample, place)
-        advice = _advice(place, answers, scale) if 2 * len(answers) > len(sample) else None
+        advice = _advice(place, answers, ranged) if 2 * len(answers) > len(sample) else None
         if advice and _reads_most(advice.parse, replies, scale):
             return _line(advice)
     return None
@@ -87,9 +96,9 @@ def _places(sample: Sequence[str]) -> list[Parse]:
         tags = [rf"<{tag}>\s*([^<]*)</{tag}>" for tag in reversed(_TAG.findall(text))]
         patterns.update(dict.fromkeys([*labels, *tags], 1))
     places = [Parse(path=path) for path in _common(paths, len(sample))]
-    places += [Parse(pattern=pattern) for pattern in _FIXED_PATTERNS[:4]]
+    places += [Parse(pattern=pattern) for pattern in _MARKERS]
     places += [Parse(pattern=pattern) for pattern in _common(patterns, len(sample))]
-    places += [Parse(pattern=pattern) for pattern in _FIXED_PATTERNS[4:]]
+    places += [Parse(pattern=pattern) for pattern in _LAST_RESORTS]
     return [place for place in places if not _NAMES_SOMETHING_ELSE.search(_name(place).rpartition(".")[2])]
 
 
@@ -136,10 +145,11 @@ def _advice(place: Parse, answers: Sequence[str], scale: Scale) -> _Advice | Non
     inverted = _says_bad(_name(place).rpartition(".")[2] if place.path else _name(place))
     if scale.kind == "ordinal":
         return _Advice(place, _which_field(place)) if scored else None
-    if scale.kind == "binary" and scored and not set(values) <= {0, 1}:
+    is_wide = not set(values) <= {0, 1} or (scale.bounds is not None and scale.bounds[1] > 1)
+    if scale.kind == "binary" and scored and is_wide:
         return _with_threshold(place, values, scale, inverted)
-    if scale.kind == "binary" and scored and not inverted and (place.pattern or "").startswith(r"\["):
-        return None  # Marks of 1 alone do not show the range.
+    if scale.kind == "binary" and scored and not inverted and (place.pattern or answer_key(_name(place))):
+        return None  # These may be the lowest marks of a range that the replies do not show.
     if all(scale.read(word) for word in words) and not inverted:
         unsure = scale.kind == "binary" and not {folded(word) for word in words} <= {PASS, FAIL}
         return _Advice(place, "check that this answer says whether the work is good" if unsure else "")
@@ -167,6 +177,8 @@ def _with_threshold(place: Parse, values: Sequence[float], scale: Scale, inverte
 
 
 def _with_map(place: Parse, words: Sequence[str], scale: Scale, inverted: bool) -> _Advice | None:
+    if scale.kind == "binary":
+        words = [word for word in words if not _UNSURE.search(folded(word))]
     meanings = {word: _meaning(word, scale, inverted) for word in words}
     unknown = [word for word, meaning in meanings.items() if meaning is None]
     if scale.kind == "binary" and len(words) == 2 and unknown:
@@ -182,7 +194,7 @@ def _with_map(place: Parse, words: Sequence[str], scale: Scale, inverted: bool) 
     spellings = {folded(word) for word in mapping}
     if scale.kind != "binary":
         mapping |= {name: name for name in scale.classes if folded(name) not in spellings}
-    for pair in (("true", "false"), ("yes", "no"), ("1", "0"), (PASS, FAIL)):
+    for pair in _PAIRS:
         if scale.kind == "binary" and spellings & set(pair):
             mapping |= {word: _meaning(word, scale, inverted) or FAIL for word in pair if word not in spellings}
     caution = "the map is a guess: check which way round it goes, and that it lists every answer"

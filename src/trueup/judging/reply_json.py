@@ -24,6 +24,7 @@ _THINK_OPEN = re.compile(r"\s*<think(?:ing)?>", re.IGNORECASE)
 # Each failed attempt may read the rest of the reply, so their number is bounded.
 _MOST_FALSE_STARTS = 200
 _MOST_MENDING_PASSES = 3
+_LONGEST_LEAD = 200
 
 # Models put raw line breaks inside strings, which a strict parser refuses.
 _DECODER = json.JSONDecoder(object_pairs_hook=Object, strict=False)
@@ -49,8 +50,13 @@ def without_thinking(text: str) -> str:
         return text[closing.end() :] if closing else ""
     if not _THINK_CLOSE.search(text):
         return text
+    found = spans(text)
+    if found and opens_reply(text, found[0].start):
+        closes_later = text[found[-1].end :].rstrip().endswith('"}')
+        if found[0].value is BROKEN or closes_later:
+            return text  # Thoughts do not open as JSON, so the tag is inside a broken object.
     place = 0
-    for span in [*spans(text), Span(len(text), len(text), None)]:
+    for span in [*found, Span(len(text), len(text), None)]:
         if closing := _THINK_CLOSE.search(text, place, span.start):
             return text[closing.end() :]
         place = span.end
@@ -69,7 +75,7 @@ def mended_documents(text: str) -> list[Any]:
 
 def spans(text: str) -> list[Span]:
     """Locate the documents, with those that are nearly JSON."""
-    found = []
+    found: list[Span] = []
     place = attempts = 0
     allowance = _MOST_MENDING_PASSES * len(text)
     while opening := _ANY_OPENING.search(text, place):
@@ -94,7 +100,7 @@ def spans(text: str) -> list[Span]:
 
 def opens_reply(text: str, place: int) -> bool:
     """Tell whether only space and a code fence come before `place`."""
-    return _LEAD.fullmatch(text, 0, place) is not None if place < 200 else False
+    return place < _LONGEST_LEAD and _LEAD.fullmatch(text, 0, place) is not None
 
 
 def at_path(document: Any, path: str) -> list[Any]:

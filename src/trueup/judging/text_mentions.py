@@ -9,6 +9,9 @@ from trueup.judging.answer_reader import FRACTION, AnswerReader, is_score
 from trueup.judging.mentions import KEYS, OPENING, QUALIFIER, Mention, Rank, Voice, answer_key
 from trueup.judging.reply_object import REASON_KEYS
 
+JSON_WAS_HERE = "{}"
+"""Stands in the prose for each document that was taken out of it."""
+
 # An answer is short. Looking no further than this around a label keeps the time linear.
 _REACH = 160
 _NAME = rf"{QUALIFIER}(?:{'|'.join(KEYS)})"
@@ -25,7 +28,8 @@ _SENTENCE_END = re.compile(r"""[.!?|]["”)*]{0,2} [ *_]{0,4}$""")
 _ASPECT = re.compile(r"[\w &/'-]{1,40}")
 # In `Fluency: reads well. Score: 4`, the score is that of one aspect.
 _LABEL_OF_ASPECT = re.compile(
-    rf"(?!\W*(?:{'|'.join(REASON_KEYS)}|evaluation|assessment|overall|conclusion))[-*\d. ]{{0,8}}\w[\w ]{{0,20}}\**:",
+    rf"(?!\W{{0,8}}(?:{'|'.join(REASON_KEYS)}|evaluation|assessment|overall|conclusion))"
+    rf"[-*\d. ]{{0,8}}\w[\w ]{{0,20}}\*{{0,2}}:",
     re.IGNORECASE,
 )
 _MARKER = re.compile(
@@ -40,12 +44,20 @@ _RATED = re.compile(
     rf"(?: as)?(?: an?)?(?: (?:score|rating) of)? \*{{0,2}}(?P<fraction>{FRACTION})\*{{0,2}}(?:[.!](?!\d)|$)",
     re.IGNORECASE,
 )
-_BREAK = re.compile(r"[.,;:!][*_]{0,2}\s|\s[-–|(]|—|\s(?:because|since)\b")
+_OWN_QUOTATION = re.compile(
+    r"""(?:^|\b(?:verdict|rating|score|as follows)(?: is)?)[ *:]{0,6}["“`][^"“”`]*+$""", re.IGNORECASE
+)
+_CODE = re.compile(r"(?:[a-z\])]|= ?)$")
+_BREAK = re.compile(r"[.,;:!][*_]{0,2}\s|\s(?:-(?!>)|[–|(])|—|\s(?:because|since)\b")
 _HEDGE = re.compile(r"\W*(?:but|if|unless|however|or|and no|wait|maybe|actually|though|although)\b", re.IGNORECASE)
+_SHOUTED = re.compile(r"\b(?:PASS|FAIL|(?:IN)?CORRECT)\b")
 _INTRODUCES_VERDICT = re.compile(r"\b(?:verdict|judge?ment|decision|conclusion|my \w+)(?: is)?\W*$", re.IGNORECASE)
+_HEDGED = " or not"
+"""Takes a hedged answer off every scale."""
 _OPENERS = frozenset({"yes", "no", "pass", "passed", "fail", "failed"})
 _INTERJECTIONS = frozenset({"right", "good", "ok", "okay", "great", "fine", "sure", "excellent", "perfect"})
-_DECORATION = " \t\r*_`\"'“”‘’[]✅❌"
+_DECORATION = " \t\r*_`\"'“”‘’[]"
+_TICKS = "✅❌"
 _QUOTE_MARK = re.compile(r'["“”`]')
 
 
@@ -71,6 +83,7 @@ def text_mentions(prose: str, reader: AnswerReader) -> list[Mention]:
 def plain(text: str) -> str:
     """Strip the emphasis, brackets and full stop around an answer."""
     text = text.lstrip(_DECORATION).rstrip(_DECORATION + ".!")
+    text = text.strip(_DECORATION + _TICKS) or text
     return text[1:-1] if text.startswith("(") and text.endswith(")") else text
 
 
@@ -111,11 +124,22 @@ def _labelled(lines: list[_Line], index: int, reader: AnswerReader) -> Iterator[
             value, at_edge = below, index in (0, len(lines) - 2)
         word = _answer_in(value, reader)
         voice = _voice(line, label, key, quoted, plain(value) == word)
-        is_prose = len(word.split()) > 3 and reader.verdict(word) is None
-        if not word or voice is None or (is_prose and (key != "verdict" or _MARKER.search(value))):
+        if not word or voice is None or word.startswith(JSON_WAS_HERE):
             continue
+        if reader.verdict(word) is None and not is_score(word):
+            # A marker is read by itself, and in `PASS: no errors` the label is the answer.
+            if _MARKER.search(value) or key in ("pass", "passed"):
+                continue
+            if len(word.split()) > 3 and not word.endswith(_HEDGED):
+                if key != "verdict" or voice != "own":
+                    continue
+                voice = "unclear"
         if KEYS[key] == Rank.ANSWER and not (at_edge and voice == "own"):
-            continue
+            if reader.scale.kind != "binary" or "final" not in label["name"].casefold():
+                continue
+            voice = "aside"
+        if key == "result" and is_score(word) and index < len(lines) - 1:
+            continue  # A step of a calculation.
         top = _RANGE_TOP.search(label["range"] or "")
         if top and top[1] != "1" and number(word) is not None:
             word = f"{word}/{top[1]}"
@@ -136,9 +160,9 @@ def _voice(line: str, label: re.Match[str], key: str, quoted: bool, ends_line: b
         return "aside" if key == "verdict" or (whole and key in ("score", "rating", "grade")) else None
     if not lead:
         return "own"
+    if key in ("score", "rating") and not whole and not quoted and _LABEL_OF_ASPECT.match(line, 0, label.start()):
+        return None
     if not quoted and _SENTENCE_END.search(before):
-        if _LABEL_OF_ASPECT.match(line) and key in ("score", "rating") and not whole:
-            return None
         return "own" if ends_line else "aside"
     is_aspect = _ASPECT.fullmatch(lead) and len(lead.split()) <= 2 and not lead.casefold().startswith(("so ", "thus "))
     return None if is_aspect and not whole else "aside"
@@ -153,7 +177,7 @@ def _answer_in(value: str, reader: AnswerReader) -> str:
     if not is_score(head):
         return _unhedged(whole, head, tail, reader)
     if is_score(_split(tail)[0]):
-        return f"{head} or not"
+        return head + _HEDGED
     top = _STATED_TOP.match(tail)
     return f"{head}/{top[1]}" if top and top[1] != "1" and number(head) is not None else head
 
@@ -161,8 +185,9 @@ def _answer_in(value: str, reader: AnswerReader) -> str:
 def _unhedged(whole: str, head: str, tail: str, reader: AnswerReader) -> str:
     second = _split(tail)[0]
     differs = not is_score(second) and reader.verdict(second) not in (None, reader.verdict(head))
-    if differs or _HEDGE.match(tail):
-        return f"{head} or not"
+    retracted = any(reader.verdict(word) not in (None, reader.verdict(head)) for word in _SHOUTED.findall(tail))
+    if differs or retracted or _HEDGE.match(tail):
+        return head + _HEDGED
     return head if reader.verdict(head) is not None or " " not in head else whole
 
 
@@ -173,8 +198,8 @@ def _split(text: str) -> tuple[str, str]:
 
 def _marked(line: str, reader: AnswerReader) -> Iterator[Mention]:
     for marker, quoted in _with_quoting(_MARKER, line):
-        before = line[max(marker.start() - 20, 0) : marker.start()]
-        if quoted and re.search(r"""(?:^|:|\bis)[ *]*["“`]$""", before):
+        before = line[max(marker.start() - _REACH, 0) : marker.start()]
+        if quoted and _OWN_QUOTATION.search(before):
             quoted = False  # Prompts show their markers in quotation marks, and judges copy those too.
         voice: Voice = "aside" if quoted else "own"
         if marker["tag"]:
@@ -182,7 +207,7 @@ def _marked(line: str, reader: AnswerReader) -> Iterator[Mention]:
             yield Mention(_answer_in(marker["tagged"], reader), KEYS[key], voice, key)
         elif marker["result"]:
             yield Mention(_answer_in(marker["result"], reader), Rank.VERDICT, voice, "rating")
-        elif not re.search(r"(?:[a-z_\])(]|= ?)$", before):  # Code indexes and nests lists in this way.
+        elif not _CODE.search(before[-2:]):  # Code indexes and nests lists in this way.
             word = plain(marker["bracketed"])
             if is_score(word) or reader.verdict(word) is not None or re.fullmatch(r"[A-Z<>=_]+", word):
                 yield Mention(word, Rank.VERDICT, voice, "rating")
@@ -195,7 +220,9 @@ def _unlabelled(lines: list[_Line], reader: AnswerReader, labelled: bool) -> Ite
     for index, line in enumerate(lines):
         word = _only_answer(line.text, reader)
         opening = None if word else _opening_answer(line.text[:_REACH], reader)
-        closes = index == last and index > 0 and not _asks_something_else(lines[index - 1].text)
+        closes = index == last and index > 0 and not _asks_something_else(lines[index - 1].text, word or "")
+        if not labelled:
+            yield from (Mention(shouted, Rank.BARE, "aside") for shouted in _SHOUTED.findall(line.text))
         if word and (index == 0 or closes) and not line.quoted:
             yield Mention(word, Rank.BARE)
         elif opening and index == 0:
@@ -228,7 +255,9 @@ def _opening_answer(line: str, reader: AnswerReader) -> str | None:
     return head if _unhedged(line, head, tail, reader) == head else None
 
 
-def _asks_something_else(line: str) -> bool:
+def _asks_something_else(line: str, answer: str) -> bool:
     """Tell whether the next line answers this one, as after `Fluency:` or `The output was:`."""
     end = line[-_REACH:].rstrip("*_ ")
-    return (end.endswith((":", "?")) or line.startswith("#")) and not _INTRODUCES_VERDICT.search(end)
+    is_heading = line.startswith("#") or (line.startswith("**") and line.endswith("**") and len(line.split()) <= 3)
+    runs_on = number(answer) is not None and not end.endswith((".", "!")) and len(end.split()) <= 4
+    return (end.endswith((":", "?")) or is_heading or runs_on) and not _INTRODUCES_VERDICT.search(end)

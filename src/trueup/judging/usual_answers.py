@@ -10,7 +10,7 @@ from trueup.judging.json_mentions import doubtful_mentions, json_mentions, stand
 from trueup.judging.mentions import OPENING, Mention, Rank, answer_key
 from trueup.judging.reply_json import BROKEN, Span, opens_reply
 from trueup.judging.reply_object import REASON_KEYS, written_pairs
-from trueup.judging.text_mentions import text_mentions
+from trueup.judging.text_mentions import JSON_WAS_HERE, text_mentions
 
 _BARE = re.compile(r"(?:```\w*\s|[\s*_`\"'(])*(?:verdict[\s*_]*:[\s*_]*)?", re.IGNORECASE)
 
@@ -33,7 +33,7 @@ def usual_answers(text: str, spans: Sequence[Span], reader: AnswerReader) -> lis
     mentions += text_mentions(prose, reader)
     answering = (span for span, said in in_json if any(mention.rank <= Rank.VERDICT for mention in said))
     if not broken and any(stands_alone(text, span) for span in answering):
-        mentions = [mention for mention in mentions if mention.voice != "aside" and mention.key != OPENING]
+        mentions = [mention for mention in mentions if mention.voice in ("own", "doubtful") and mention.key != OPENING]
     return _weighed(mentions, reader)
 
 
@@ -47,7 +47,7 @@ def _whole_reply(text: str, reader: AnswerReader) -> str | None:
 def _prose(text: str, sound: Sequence[Span]) -> str:
     starts = [0, *(span.end for span in sound)]
     ends = [*(span.start for span in sound), len(text)]
-    return "{}".join(text[start:end] for start, end in zip(starts, ends, strict=True))
+    return JSON_WAS_HERE.join(text[start:end] for start, end in zip(starts, ends, strict=True))
 
 
 def _may_be_the_judges(text: str, broken: Span, loose_pairs: Sequence[tuple[str, str]]) -> bool:
@@ -108,7 +108,7 @@ def _can_contradict(mention: Mention, surest: Mention, reader: AnswerReader) -> 
     if reader.verdict(mention.word) is not None:
         return True
     # An answer that is off the scale still counts under the same key, where it may be the judge's real one.
-    return mention.voice == "doubtful" and mention.key == surest.key
+    return mention.voice in ("doubtful", "unclear") and mention.key == surest.key
 
 
 def _is_low_rating(mention: Mention, reader: AnswerReader) -> bool:
