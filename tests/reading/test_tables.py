@@ -153,6 +153,11 @@ def test_data_frames_parquet_and_spreadsheets_give_the_same_corpus():
         ("a.jsonl", '{"id": 1}\n\n{"id": 2,\n', "a.jsonl, line 3: not valid JSON"),
         ("a.jsonl", '{"id": 1}\n\n{"id": 2, "label": "maybe"}\n', "a.jsonl, line 3: label 'maybe'"),
         ("a.jsonl", '{"id": 1}\n[2]\n', "a.jsonl, line 2: expected an object"),
+        ("a.jsonl", '{"id": 1}\n{"id": 2, "id": 3}\n', "a.jsonl, line 2: 'id' is given twice"),
+        ("a.json", '[{"id": 2,\n"id": 3}]', "a.json: 'id' is given twice"),
+        ("a.json", '{"dev": [{"id": 1}], "test": [{"id": 2}]}', "'dev', 'test' could each hold the records"),
+        ("a.csv", "output,topic\nx,y\nlabel,score\n", "a.csv: rows 1 and 3 could both be the header"),
+        ("a.csv", "output,label\na,1\nb,1\nc,0\nTotal,2\n", "a.csv, row 5: label '2' is not one of"),
         ("a.json", "[" * 100_000, "nested more than 100 levels deep"),
         ("a.yaml", "- {id: 1, id: 2}\n", "a.yaml, line 1: not valid YAML: 'id' is given twice"),
         ("a.yaml", "&a [*a]", "aliased too deeply"),
@@ -190,11 +195,11 @@ def test_half_an_emoji_and_odd_column_names_are_harmless():
 @pytest.mark.parametrize("ending", [".csv", ".tsv", ".json", ".jsonl", ".parquet"])
 def test_exports_read_back_the_same_and_hold_no_formula(ending):
     cells = ["=1+1", "+SUM(A1)", "@x", "-2", "- item", "'=quoted", "'tis", "\t=x", "é"]
-    write_table(pl.DataFrame({"id": cells}), Path("out" + ending))
+    write_table(pl.DataFrame({"id": cells, "verdict": "pass"}), Path("out" + ending))
     assert read_table("out" + ending, TableOptions(), "rows").frame["id"].to_list() == cells
     if ending == ".csv":
         lines = Path("out.csv").read_text().splitlines()
-        assert [line for line in lines if line.strip('"').lstrip()[0] in "=+-@"] == ["-2"]
+        assert [line for line in lines if line.strip('"').lstrip()[0] in "=+-@"] == ["-2,pass"]
 
 
 @pytest.mark.parametrize("late", ['"label": "pass"', '"label" : "pass"'])
@@ -309,24 +314,6 @@ print(*sys.modules)"""
     imported = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "polars" in imported
     assert not imported & {"pydantic", "yaml", "fastexcel", "numpy", "trueup.read.tools.export", "trueup.read.work"}
-
-
-@pytest.mark.parametrize(
-    ("content", "cases"),
-    [
-        ("id,label\nadd,1\nmax,0\nmean,0\n", 3),
-        ("id,label\nadd,1\nmax,0\nsum,1\nTotal,2\n", 3),
-        ("id,score\nadd,0.25\nmax,1\navg,0.5\n", 3),
-        ("input,output,label\nproduct,12,1\nlargest,4,0\ntotal,7,1\n", 3),
-        ("label,score\ngood,5\naverage,3\npoor,1\naverage,3\n", 4),
-        ("output\nSubtotal\nTotal\n", 2),
-        ("id,label\na,pass\nb,fail\nc,pass\nAverage,67%\n", 3),
-        ("id;score\na;1\nb;2\nc;2\nmean;1,67\nsum;5\n", 3),
-        ("output,label\na,1\nb,1\nc,0\nTotal,2\n", 3),
-    ],
-)
-def test_a_last_row_is_left_out_only_if_it_sums_up_the_others(content, cases):
-    assert read_table(saved("a.csv", content), TableOptions(), "cases").frame.height == cases
 
 
 def test_a_table_inside_a_cell_is_not_the_files_header():

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -14,9 +14,9 @@ from trueup.domain.case import SHOWN
 from trueup.domain.errors import InputError
 from trueup.domain.scale import PASS_FAIL_WORDS, folded
 from trueup.domain.table_options import column_name
-from trueup.read.cells import text_series
-from trueup.read.grids import ROWS_SEARCHED, find_header, records_of
-from trueup.read.text import read_utf8
+from trueup.read.cells import Cells, Names, text_series
+from trueup.read.grids import ROWS_SEARCHED, Header, find_header, records_of
+from trueup.read.text import as_utf8, file_type, read_bytes
 
 _SEPARATORS = ",;\t|"
 _HEAD_BYTES = 65_536
@@ -32,26 +32,37 @@ def guard_formulas(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(pl.when(risky).then(text.str.replace("^", "'")).otherwise(text))
 
 
-def read_delimited(path: Path, known: Collection[str]) -> pl.DataFrame:
-    """The apostrophe that guards a formula is no part of the cell."""
-    frame = _records(read_utf8(path), known, str(path))
-    guarded = [c for c in frame if c.dtype == pl.String and c.str.starts_with("'").any()]
-    return frame.with_columns(column.str.replace(f"^'({_FORMULA})", "${1}") for column in guarded)
+def read_delimited(path: Path, names: Names) -> Cells:
+    data = as_utf8(read_bytes(path), path, keep_line_ends=True)
+    frame, skipped = _records(data, "\t" if file_type(path) == ".tsv" else ",", names, str(path))
+    if _is_our_export(frame.columns):
+        guarded = [c for c in frame if c.dtype == pl.String and c.str.starts_with("'").any()]
+        frame = frame.with_columns(column.str.replace(f"^'({_FORMULA})", "${1}") for column in guarded)
+    return Cells(frame, skipped)
 
 
-def _records(data: bytes, known: Collection[str], source: str) -> pl.DataFrame:
+def _is_our_export(columns: list[str]) -> bool:
+    """Tell the tables of `label`, `probe` and `judge`. In any other, a leading apostrophe is the user's text."""
+    only_verdicts = "verdict" in columns and not any(name in columns for name in SHOWN)
+    return only_verdicts or "labelled_by" in columns or "twin_of" in columns
+
+
+def _records(written: bytes, usual_mark: str, names: Names, source: str) -> Cells:
+    data = written.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = data[:_HEAD_BYTES].decode(errors="ignore")
-    heads = {mark: list(islice(_rows(head, mark, padded=True), ROWS_SEARCHED)) for mark in _SEPARATORS}
-    found = {mark: find_header(rows, known) for mark, rows in heads.items()}
-    # The earliest of good headers, since a cell may hold a table of its own with another separator.
-    mark = max(found, key=lambda mark: (min(found[mark].known, 2), -found[mark].above, found[mark][:2]))
+    marks = dict.fromkeys(usual_mark + _SEPARATORS)
+    heads = {mark: list(islice(_rows(head, mark, padded=True), ROWS_SEARCHED)) for mark in marks}
+    found = {mark: find_header(rows, names.known) for mark, rows in heads.items()}
+    mark = max(found, key=lambda mark: _merit(found[mark], mark == usual_mark))
     if not heads[mark]:
-        return pl.DataFrame()
+        return Cells(pl.DataFrame())
     above = found[mark].above
     header = heads[mark][above]
     # Programs put a lone quotation mark only at the edge of a cell. A search that starts at one is quick.
     typed = b'"' in data and bool(re.search(f'"[^{mark}\n"](?<=[^{mark}\n"]..)'.encode(), data))
     quoted = not typed or _quotes_enclose(data, mark, source)
+    if quoted and _mixes_line_ends(written):
+        data = _with_plain_row_ends(written, mark)
     grid = None if above or (typed and quoted) else _read_at_once(data, mark, quoted)
     if grid is None:
         # A last row of our own comes back alone unless an open quote has swallowed it.
@@ -60,7 +71,26 @@ def _records(data: bytes, known: Collection[str], source: str) -> pl.DataFrame:
         if rows.pop() != ["\0"]:
             raise InputError(f"{source}, row {len(rows) + 1}: a quotation mark is never closed")
         grid = _checked(rows[above + 1 :], header, above + 2, mark, source)
-    return records_of(grid, header, above + 2, source)
+    return records_of(grid, heads[mark], found[mark], names, source)
+
+
+def _merit(header: Header, usual_mark: bool) -> tuple[int, ...]:
+    """Prefer the earliest of good headers, since a cell may hold a table of its own with another separator."""
+    good = 2 if usual_mark and header.all_known else min(header.known, 2)
+    return good, -header.above, header.known, header.width
+
+
+def _mixes_line_ends(data: bytes) -> bool:
+    """Git and editors convert all of a file's line ends at once. So only a mixture shows that a cell has its own."""
+    if b"\r" not in data:
+        return False
+    pairs = data.count(b"\r\n")
+    return sum(count > 0 for count in (pairs, data.count(b"\r") - pairs, data.count(b"\n") - pairs)) > 1
+
+
+def _with_plain_row_ends(data: bytes, mark: str) -> bytes:
+    quoted_or_end = f'(?<![^{mark}\r\n])( *+"(?:[^"]++|"")*+")|\r\n?'
+    return re.sub(quoted_or_end.encode(), lambda found: found[1] or b"\n", data)
 
 
 def _rows(text: str, mark: str, *, quoted: bool = True, padded: bool) -> Iterator[list[str]]:

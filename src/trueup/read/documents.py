@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, shown
 from trueup.domain.limits import TOO_DEEP, too_deep
 from trueup.read.slips import not_valid
 from trueup.read.text import file_type
@@ -18,9 +18,28 @@ def load_document(text: str, path: Path) -> Any:
     return (load_yaml if file_type(path) in YAML_ENDINGS else load_json)(text, str(path))
 
 
+class _RepeatedKeyError(Exception):
+    """An object gives one key two values, of which a parser would keep either."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for name, value in pairs:
+            if repr(value) != repr(fields[name]):
+                raise _RepeatedKeyError(name)
+    return fields
+
+
+_DECODER = json.JSONDecoder(strict=False, object_pairs_hook=_object)
+
+
 def load_json(text: str, source: str, first_line: int = 1) -> Any:
     try:
-        document = json.loads(text, strict=False)
+        document = _DECODER.decode(text)
+    except _RepeatedKeyError as error:
+        place = source if "\n" in text.strip() else f"{source}, line {first_line}"
+        raise InputError(f"{place}: {shown(error)} is given twice in one object, with different values") from None
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         near = text[max(error.pos - _NEAR, 0) : error.pos + 4]

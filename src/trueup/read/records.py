@@ -1,70 +1,64 @@
-"""JSON, JSON Lines and YAML: lists of named records."""
+"""The records of a JSON or YAML document."""
 
-import io
-import re
-from collections.abc import Iterator
 from typing import Any
 
-import polars as pl
-
-from trueup.domain.errors import InputError
-from trueup.domain.limits import require_cells
+from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.table_options import column_name
-from trueup.read.cells import ROW, from_records, merged_spellings
-from trueup.read.documents import load_json
+from trueup.read.cells import Names
 
-_LINES_SAMPLED = 1000
-_BLANK_END = 100
-_TWO_LINES = re.compile(rb"\s*\{.*\}[ \t]*\n\s*\{")
-_OPENS_A_DOCUMENT = re.compile(rb"\s*(\[|\{[ \t]*\n)")
-_ONE_RECORD = {"output", "output_a", "messages", "verdict"}
+_OF_ONE_RECORD = {"verdict", "response", "answer", "completion"}
+_SPEAKERS = ("system", "developer", "user", "human", "assistant", "ai", "model", "gpt", "tool")
 
 
-def holds_lines(data: bytes, ending: str) -> bool:
-    """Whether this is JSON Lines. People give either form either ending."""
-    return not _OPENS_A_DOCUMENT.match(data) if ending in (".jsonl", ".ndjson") else bool(_TWO_LINES.match(data))
+def records_in(document: Any, names: Names, source: str) -> tuple[list[Any], tuple[str, ...]]:
+    """Find a list of records, bare or under one key such as `cases`, and say which other keys are not read."""
+    if isinstance(document, list | None):
+        return document or [], ()
+    if isinstance(document, dict):
+        if turned := _from_columns(document):
+            return turned, ()
+        if _is_one_record(document, names):
+            return [document], ()
+        keys = [key for key, value in document.items() if _first_object(value) is not None]
+        if len(keys) > 1:
+            raise InputError(f"{source}: {listed(map(shown, keys))} could each hold the records. Save one on its own.")
+        if keys:
+            others = [shown(key) for key in document if key != keys[0]]
+            phrase = f"{len(others)} other top-level key{'s' if len(others) > 1 else ''} ({listed(others)})"
+            return document[keys[0]], (phrase,) if others else ()
+    raise InputError(f"{source}: expected a list of records, each with named fields")
 
 
-def from_json_lines(data: bytes, source: str) -> pl.DataFrame:
-    end = data[-_BLANK_END:]
-    place, lines = f"{source}, line", data.count(b"\n", 0, len(data) - len(end) + len(end.rstrip())) + 1
-    try:
-        frame = _as_text(data, _names(data, _LINES_SAMPLED), lines, source)
-        # Looking for keys in every line takes twice as long as reading, so it is done only if some may be unread.
-        if frame.height > _LINES_SAMPLED and _colons_read(frame) != data.count(b":"):
-            names = _names(data, None)
-            frame = frame if names == frame.columns else _as_text(data, names, lines, source)
-        # Polars reads half an emoji as NUL, and cannot say which line was bad or blank.
-        cut = b"\\" in data and any(column.str.contains("\0", literal=True).any() for column in frame)
-        if frame.height == lines and not cut:
-            return merged_spellings(frame.with_row_index(ROW, 1), place)
-    except pl.exceptions.PolarsError:
-        pass
-    return from_records(json_lines(data, source), place)
+def _is_one_record(document: dict[Any, Any], names: Names) -> bool:
+    keys = {column_name(str(key)) for key, value in document.items() if not _lists_work(value, names)}
+    if document.keys() & {"output", "output_a", "messages"} or keys & {*names.work, *_OF_ONE_RECORD} - {"files"}:
+        return True
+    if any(_is_turn(_first_object(value) or {}) for value in document.values()):
+        return True
+    flat = all(isinstance(value, str | int | float | None) for value in document.values())
+    return flat and any(key in names.known for key in keys)
 
 
-def json_lines(data: bytes, source: str) -> Iterator[tuple[int, Any]]:
-    """Each record with its line, parsed only when it is asked for."""
-    for row, line in enumerate(io.BytesIO(data), 1):
-        if (text := line.decode().removesuffix("\n")).strip():
-            yield row, load_json(text, source, row)
+def _lists_work(value: Any, names: Names) -> bool:
+    """Tell a list of cases that is merely named like a piece of work."""
+    return any(column_name(str(key)) in names.work for key in _first_object(value) or {})
 
 
-def from_document(document: Any, source: str) -> pl.DataFrame:
-    """A list of records, bare or under one key such as `cases`."""
-    if isinstance(document, dict) and (turned := _from_columns(document)):
-        document = turned
-    elif isinstance(document, dict):
-        lists = [v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        document = [document] if document.keys() & _ONE_RECORD else lists[0] if len(lists) == 1 else document
-    if not isinstance(document, list | None):
-        raise InputError(f"{source}: expected a list of records, each with named fields")
-    records = ((row, record) for row, record in enumerate(document or [], 1) if record is not None)
-    return from_records(records, f"{source}, record")
+def _first_object(value: Any) -> dict[Any, Any] | None:
+    first = next((part for part in value if part is not None), None) if isinstance(value, list) else None
+    return first if isinstance(first, dict) else None
+
+
+def _is_turn(fields: dict[Any, Any]) -> bool:
+    """Tell a chat's turn from a case, which may have a `role` too."""
+    if fields.keys() & {"output", "label", "verdict"}:
+        return False
+    speaks = any(fields.get(key) in _SPEAKERS for key in ("role", "from", "type"))
+    return "parts" in fields or (speaks and bool(fields.keys() & {"content", "value", "data"}))
 
 
 def _from_columns(document: dict[Any, Any]) -> list[dict[Any, Any]]:
-    """Data frames are written column by column: each a list, or an object with the same keys as the others."""
+    """Turn a data frame's columns: each a list, or an object with the same keys as the others."""
     parts = [dict(enumerate(part)) if isinstance(part, list) else part for part in document.values()]
     # One record's work may be a list, but its id, label and verdict are not. Nor are its keys row numbers.
     numbered = all(isinstance(part, dict) and all(str(key).isdecimal() for key in part) for part in document.values())
@@ -72,17 +66,3 @@ def _from_columns(document: dict[Any, Any]) -> list[dict[Any, Any]]:
     if not (plain and all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts)):
         return []
     return [{name: part[row] for name, part in zip(document, parts, strict=True)} for row in parts[0]]
-
-
-def _colons_read(frame: pl.DataFrame) -> int:
-    """One after the key of each cell, and those inside it."""
-    return sum(column.count() + int(column.str.count_matches(":", literal=True).sum()) for column in frame)
-
-
-def _names(data: bytes, lines: int | None) -> list[str]:
-    return pl.scan_ndjson(io.BytesIO(data), infer_schema_length=lines).collect_schema().names()
-
-
-def _as_text(data: bytes, names: list[str], lines: int, source: str) -> pl.DataFrame:
-    require_cells(lines, len(names), source)
-    return pl.read_ndjson(data, schema=dict.fromkeys(names, pl.String))

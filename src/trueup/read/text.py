@@ -43,10 +43,11 @@ def read_utf8(path: Path) -> bytes:
     return as_utf8(read_bytes(path), path)
 
 
-def as_utf8(data: bytes, source: object) -> bytes:
-    """With plain line ends. Only encodings that a file can announce are read: a guess could change its words."""
-    text, recoded = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)), io.BytesIO()
-    if text.encoding == "utf-8" and data.isascii() and b"\r" not in data:
+def as_utf8(data: bytes, source: object, *, keep_line_ends: bool = False) -> bytes:
+    """Recode, with plain line ends. Only encodings that a file can announce are read: a guess could change words."""
+    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), newline="" if keep_line_ends else None)
+    recoded = io.BytesIO()
+    if text.encoding == "utf-8" and data.isascii() and (keep_line_ends or b"\r" not in data):
         return data  # Most large exports need no copy.
     try:
         while piece := text.read(_CHARACTERS_AT_ONCE):  # A large file as one string can take four times its size.

@@ -5,15 +5,16 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
 import fastexcel
 import polars as pl
 
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.limits import MOST_CELLS, require_bytes, require_cells
+from trueup.read.cells import Cells, Names
 from trueup.read.grids import ROWS_SEARCHED, find_header, records_of
 from trueup.read.text import read_bytes
 
@@ -25,8 +26,8 @@ _MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,9}):[A-Z]{1,3}(\d{
 _NO_XLSX = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, KeyError, ElementTree.ParseError)
 
 
-def read_workbook(path: Path, known: Collection[str]) -> pl.DataFrame:
-    """The sheet that has most of the columns that we know."""
+def read_workbook(path: Path, names: Names) -> Cells:
+    """Read the sheet that has most of the columns that we know."""
     _require_modest(data := read_bytes(path), path)
     try:
         book = fastexcel.read_excel(data)
@@ -34,20 +35,26 @@ def read_workbook(path: Path, known: Collection[str]) -> pl.DataFrame:
         grids = {sheet: sheet.to_polars() for sheet in sheets}
     except fastexcel.FastExcelError as error:
         raise InputError(f"{path}: not a spreadsheet that can be read: {str(error).splitlines()[0]}") from None
-    headers = {sheet: find_header(grid.head(ROWS_SEARCHED).rows(), known) for sheet, grid in grids.items()}
+    headers = {sheet: find_header(grid.head(ROWS_SEARCHED).rows(), names.known) for sheet, grid in grids.items()}
     sheet, *others = sorted(sheets, key=lambda sheet: headers[sheet][:2], reverse=True)
-    grid, (ours, width, above) = grids[sheet], headers[sheet]
+    grid, header = grids[sheet], headers[sheet]
+    ours, width, above = header[:3]
     # One known name is soon met with in a sheet of notes.
     if others and ours == headers[others[0]].known > 0 and (ours > 1 or width == headers[others[0]].width):
-        names = f"{sheet.name!r} and {others[0].name!r}"
-        raise InputError(f"{path}: the sheets {names} could both be the table. Save one as its own file.")
+        both = f"{sheet.name!r} and {others[0].name!r}"
+        raise InputError(f"{path}: the sheets {both} could both be the table. Save one as its own file.")
     if grid.is_empty():
-        return grid
-    columns = {its.absolute_index + 1: grid[its.name] for its in sheet.selected_columns}
+        return Cells(grid)
+    columns = {column.absolute_index + 1: grid[column.name] for column in sheet.selected_columns}
     for column, top, bottom in _merged(data, sheet.name):
         if column in columns and above + 1 < top < min(bottom, grid.height):
             columns[column].scatter(range(top, min(bottom, grid.height)), columns[column][top - 1])
-    return records_of(pl.DataFrame(list(columns.values())).slice(above + 1), grid.row(above), above + 2, str(path))
+    body = pl.DataFrame(list(columns.values())).slice(above + 1)
+    frame, skipped = records_of(body, grid.head(above + 1).rows(), header, names, str(path))
+    unread = [shown(other.name) for other in sheets if other is not sheet and not grids[other].is_empty()]
+    if unread:
+        skipped += (f"{len(unread)} other sheet{'s' if len(unread) > 1 else ''} ({listed(unread)})",)
+    return Cells(frame, skipped)
 
 
 def _merged(data: bytes, name: str) -> Iterator[tuple[int, int, int]]:

@@ -1,5 +1,6 @@
 """YAML whose scalars stay text, and whose repeated keys are faults."""
 
+import re
 from typing import Any
 
 import yaml
@@ -12,6 +13,14 @@ _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
 # Aliases can make a tiny file stand for a vast document.
 MOST_EXPANSION = 1000
+
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+_FRACTION = re.compile(r"-?[0-9]+\.[0-9]+(e[-+][0-9]+)?")
+_WORDS = {
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **{".nan": float("nan"), ".inf": float("inf"), "-.inf": float("-inf")},
+}
 
 
 class _Loader(yaml.CSafeLoader):
@@ -30,10 +39,52 @@ class _Loader(yaml.CSafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def load(text: str, source: str, first_line: int) -> Any:
+class _Unquoted(str):
+    """A scalar that may stand for a number or a truth value."""
+
+    __slots__ = ()
+
+
+class _TableLoader(_Loader):
+    def construct_scalar(self, node: Any) -> Any:
+        text = super().construct_scalar(node)
+        return text if node.style else _Unquoted(text)
+
+
+def load_table(text: str, source: str) -> Any:
+    """Load a document whose records are to go through `typed_inside`."""
+    return load(text, source, 1, _TableLoader)
+
+
+def typed_inside(record: Any) -> Any:
+    """Keep each cell as it is spelled, but give lists and objects the numbers and truth values that JSON would."""
+    if not isinstance(record, dict):
+        return record
+    return {
+        name: str(value) if isinstance(value, _Unquoted) and value != ".nan" else _typed(value)
+        for name, value in record.items()
+    }
+
+
+def _typed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _typed(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_typed(part) for part in value]
+    if not isinstance(value, _Unquoted):
+        return value
+    if _WHOLE_NUMBER.fullmatch(value):
+        return int(value)
+    # As a number, `1.10` would lose a digit. So only what a program would write is one.
+    if _FRACTION.fullmatch(value) and repr(float(value)) == value.replace(".0e", "e"):
+        return float(value)
+    return _WORDS.get(value, str(value))
+
+
+def load(text: str, source: str, first_line: int, loader: type[_Loader] = _Loader) -> Any:
     try:
         _require_modest(text)
-        documents = [item for item in yaml.load_all(text, _Loader) if item is not None]
+        documents = [item for item in yaml.load_all(text, loader) if item is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
         near = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
