@@ -98,10 +98,6 @@ class Agent(Backend):
         return price.call if price and (price.call or not (price.input or price.output)) else None
 
 
-def as_one_prompt(request: Request) -> str:
-    return f"{request.system}\n\n{request.user}" if request.system else request.user
-
-
 def _objects(printed: str) -> Iterator[dict[str, Any]]:
     """One JSON document or one a line, among whatever else the program printed."""
     place = 0

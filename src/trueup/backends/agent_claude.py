@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from trueup.backends.agent import Agent, Launch, as_one_prompt
+from trueup.backends.agent import Agent, Launch
 from trueup.domain.exchange import Finish, Reply, Request
 
 _LONGEST_ARGUMENT = 20_000
@@ -28,7 +28,7 @@ class ClaudeCode(Agent):
             arguments += ["--effort", self.judge.reasoning_effort]
         if most := self.most_usd(request):
             arguments += ["--max-budget-usd", str(most)]
-        return Launch(arguments, request.user if fits else as_one_prompt(request))
+        return Launch(arguments, request.user if fits else request.as_one_text())
 
     def read(self, events: list[dict[str, Any]]) -> Reply | None:
         results = [event for event in events if event.get("type", "result") == "result"]

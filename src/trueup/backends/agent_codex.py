@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from trueup.backends.agent import Agent, Launch, as_one_prompt
+from trueup.backends.agent import Agent, Launch
 from trueup.backends.base import FatalError
 from trueup.domain.exchange import Reply, Request
 
@@ -24,7 +24,7 @@ class Codex(Agent):
         if request.schema:
             (scratch / "schema.json").write_text(json.dumps(request.schema))
             arguments += ["--output-schema", str(scratch / "schema.json")]
-        return Launch([*arguments, "-"], as_one_prompt(request), _empty_home(scratch / "home"))
+        return Launch([*arguments, "-"], request.as_one_text(), _empty_home(scratch / "home"))
 
     def read(self, events: list[dict[str, Any]]) -> Reply | None:
         def of_type(name: str) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from trueup.backends.agent import Agent, Launch, as_one_prompt
+from trueup.backends.agent import Agent, Launch
 from trueup.domain.exchange import Finish, Reply, Request
 
 _TURNED_OFF = ("PROJECT_CONFIG", "CLAUDE_CODE", "EXTERNAL_SKILLS", "AUTOUPDATE")
@@ -25,7 +25,7 @@ class OpenCode(Agent):
         environment |= {"XDG_CONFIG_HOME": str(scratch / "config"), "OPENCODE_CONFIG_CONTENT": json.dumps(_CONFIG)}
         # It has no flag for a schema.
         form = f"\n\nReply with JSON that fits this schema: {json.dumps(request.schema)}" if request.schema else ""
-        return Launch(arguments, as_one_prompt(request) + form, environment)
+        return Launch(arguments, request.as_one_text() + form, environment)
 
     def read(self, events: list[dict[str, Any]]) -> Reply | None:
         texts: list[str] = []

@@ -46,7 +46,7 @@ class AnthropicMessages(HttpBackend):
         body: dict[str, Any] = {
             "model": self.model,
             "max_tokens": self.judge.max_tokens,
-            "messages": [{"role": "user", "content": request.user}],
+            "messages": request.turns,
         }
         if request.system:
             body["system"] = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]

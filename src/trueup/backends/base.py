@@ -57,6 +57,8 @@ class Backend(ABC):
     concurrency: int = 16
     deterministic: bool = False
     """The same request always gets the same reply, so one draw serves for all."""
+    takes_turns: bool = False
+    """It can be sent a prompt of several messages."""
     lead_call: bool = False
     """The provider caches prompts and may bill another model, so one call may go ahead of the rest."""
     most_trials: int | None = None

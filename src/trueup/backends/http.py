@@ -45,6 +45,7 @@ class HttpBackend(Backend):
     sdk: ClassVar[str]
     path: ClassVar[str]
     lead_call = True
+    takes_turns = True
 
     def __init__(self, judge: JudgeSettings) -> None:
         self.judge = judge

@@ -65,7 +65,7 @@ class Scorer:
         ]
 
     def _prepare(self, request: Request) -> _Question | Reply:
-        text = f"{request.system}\n\n{request.user}".strip()
+        text = request.as_one_text().strip()
         tokens = [*self._vocabulary.tokens(text), END]
         if tokens == [END]:
             return self._reply("the prompt is empty", "refused")

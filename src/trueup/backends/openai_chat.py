@@ -40,9 +40,7 @@ class OpenAIChat(HttpBackend):
         return OpenAIBatches(self)
 
     def body(self, request: Request) -> dict[str, Any]:
-        messages = [{"role": "system", "content": request.system}] if request.system else []
-        messages.append({"role": "user", "content": request.user})
-        body: dict[str, Any] = {"model": self.model, "messages": messages}
+        body: dict[str, Any] = {"model": self.model, "messages": request.messages}
         body |= dict.fromkeys(self._caps, self.judge.max_tokens)
         if request.schema:
             schema = {"name": "reply", "schema": dict(request.schema), "strict": True}

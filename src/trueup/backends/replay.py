@@ -9,7 +9,9 @@ from trueup.backends.base import Backend, Setup
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, listed
 from trueup.domain.exchange import RECORDED, Finish, Reply, Request
+from trueup.domain.label_words import VERDICT
 from trueup.domain.scale import UNDECIDED, folded, number
+from trueup.read.passing import require_direction
 from trueup.read.table import read_table
 from trueup.read.verdict_details import details
 from trueup.read.verdicts import answer_column, keyed
@@ -36,6 +38,8 @@ class Replay(Backend):
                 )
         self.model = table.frame["judge"][0]
         self._answer = answer_column(table) if "reply" not in table or {"verdict", "score"} & {*table.columns} else None
+        if self._answer:
+            require_direction(table, self._answer, VERDICT)
         table = table.using(table.frame.with_columns(details(table, None)))
         kept = (self._answer, "reason", "reply", "finish_reason", "score", "detail")
         used = [name for name in dict.fromkeys(kept) if name and name in table]

@@ -11,6 +11,7 @@ from trueup.domain.settings import JudgeSettings
 _BYTES_A_TOKEN = 4
 # Role markers, a chat template's own preamble, and the instructions that structured output adds.
 _MOST_FRAMING = 1000
+_FRAMING_A_TURN = 10
 # Providers cache a prefix from between 512 and 4,096 tokens, depending on the model.
 _LIKELY_CACHED_FROM = 2048
 _TOKENS_AN_ANSWER = 80
@@ -41,9 +42,11 @@ def count(value: object) -> int:
 
 def most_usage(request: Request, judge: JudgeSettings) -> Usage:
     """No token is shorter than a byte, though a tokenizer that normalises may lengthen the text first."""
-    text = request.system + request.user
+    text = request.as_one_text()
     prompt = max(_size(text), _size(unicodedata.normalize("NFKC", text)))
-    return Usage(prompt + _schema_size(request) + _MOST_FRAMING, judge.max_tokens)
+    return Usage(
+        prompt + _schema_size(request) + _MOST_FRAMING + _FRAMING_A_TURN * len(request.earlier), judge.max_tokens
+    )
 
 
 def likely_usage(request: Request, judge: JudgeSettings) -> Usage:
@@ -54,7 +57,7 @@ def likely_usage(request: Request, judge: JudgeSettings) -> Usage:
         answer = _TOKENS_AN_ANSWER * max(1, sum(part.get("type") == "object" for part in parts))
     effort = judge.reasoning_effort or ("medium" if _THINKS_UNASKED.search(judge.target.lower()) else "none")
     return Usage(
-        input=prefix + _size(request.user) // _BYTES_A_TOKEN,
+        input=prefix + sum(_size(turn["content"]) for turn in request.turns) // _BYTES_A_TOKEN,
         output=min(judge.max_tokens, answer + _THINKING.get(effort, _DEEP_THINKING)),
         cached=prefix if prefix >= _LIKELY_CACHED_FROM else 0,
     )
@@ -62,7 +65,7 @@ def likely_usage(request: Request, judge: JudgeSettings) -> Usage:
 
 def was_truncated(request: Request, reported: int) -> bool:
     """Whether the server read less than it was sent, as Ollama does without saying so."""
-    text = f"{request.system} {request.user}"
+    text = request.as_one_text()
     likely = _size(text) // _BYTES_A_TOKEN
     if likely <= max(reported, _SMALLEST_WINDOW):
         return False

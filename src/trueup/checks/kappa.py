@@ -9,6 +9,11 @@ from trueup.domain.settings import Bar
 from trueup.stats import kappa as statistic
 from trueup.stats.estimate import Estimate
 
+_INVERTED = (
+    "the labels look inverted: the judge differs from them more than chance would. Say which label is good work with "
+    "--pass label=VALUE, or which of the judge's answers with --pass verdict=VALUE"
+)
+
 
 def kappa_estimate(outcomes: Outcomes) -> Estimate | None:
     decided = outcomes.decided
@@ -26,7 +31,11 @@ def kappa(outcomes: Outcomes, bar: Bar, alpha: float) -> Check:
         mend="read where judge and labels differ, then sharpen the rubric or try another judge",
         rows=len(outcomes.decided_labels),
     )
-    if check.state == "fail" and outcomes.truth.scale.kind != "ordinal":
+    if check.high is not None and check.high < 0:
+        check.next = (
+            _INVERTED if outcomes.truth.scale.kind == "binary" else "the labels look inverted: check which way they run"
+        )
+    elif check.state == "fail" and outcomes.truth.scale.kind != "ordinal":
         balanced = _if_balanced(outcomes)
         if balanced >= bar.target:
             check.note = (

@@ -43,7 +43,7 @@ def criteria_faults(rubric: Rubric) -> Iterator[Fault]:
     for number, c in enumerate(rubric.criteria):
         if c.scale and not (c.deductions or c.levels or states_a_rule(c.question) or ruled_in(rubric.text, c.name)):
             yield Fault(("criteria", number), "no-deduction-rule", ruleless(c.name))
-    if rubric.scale and not rubric.raw and not states_a_rule(rubric.text):
+    if rubric.scale and not rubric.is_template and not states_a_rule(rubric.text):
         yield Fault(("scale",), "no-deduction-rule", ruleless(rubric.name))
 
 

@@ -1,5 +1,6 @@
 """The six checks that say whether a judge is ready to act alone."""
 
+from trueup.checks.assumed_weights import withheld, without_assumed_weights
 from trueup.checks.decided_rows import decided_rows, lacking
 from trueup.checks.deciding import unmeasured
 from trueup.checks.false_fail import false_fail
@@ -17,6 +18,12 @@ from trueup.stats.estimate import ALPHA
 
 def readiness(outcomes: Outcomes, settings: Settings, alpha: float = ALPHA) -> dict[str, Check]:
     """Empty when no case has a label. `alpha` is the chance that each deciding bound may miss."""
+    checks = _measured(outcomes, settings, alpha)
+    unweighted = without_assumed_weights(outcomes)
+    return withheld(checks, _measured(unweighted, settings, alpha)) if unweighted else checks
+
+
+def _measured(outcomes: Outcomes, settings: Settings, alpha: float) -> dict[str, Check]:
     truth, bars = outcomes.truth, settings.bars
     if (truth.label == NONE).all():
         return {}

@@ -1,12 +1,19 @@
 """The options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from trueup.domain.errors import InputError, shown
+
+if TYPE_CHECKING:
+    from trueup.domain.table_options import ReadOptions
 
 
 class OutputFormat(StrEnum):
@@ -66,14 +73,86 @@ Format = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Short for --format json.")]
 
 
-class Reading(TypedDict):
-    columns: dict[str, str]
-    where: dict[str, list[str]]
+Constants = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="SLOT=TEXT|@FILE", help="Fill a slot of the rubric with the same text for every case."
+    ),
+]
 
 
-def reading(columns: list[str] | None, where: list[str] | None) -> Reading:
-    """`--map` and `--where`, as the keywords of a workflow."""
-    return {"columns": dict(pairs("--map", columns)), "where": row_filter(where)}
+@dataclass(frozen=True)
+class Tables:
+    """How tables are read."""
+
+    columns: Columns = None
+    where: Where = None
+    passing: Annotated[
+        list[str] | None, typer.Option("--pass", metavar="VALUE", help="The label or verdict that means good work.")
+    ] = None
+    hide: Annotated[
+        list[str] | None, typer.Option("--hide", metavar="PATH", help="A key in the cases that no judge may see.")
+    ] = None
+    show: Annotated[
+        list[str] | None, typer.Option("--show", metavar="PATH", help="A key that is named like truth, but is work.")
+    ] = None
+
+    def keywords(self) -> "ReadOptions":
+        return {
+            "columns": named("--map", self.columns),
+            "where": row_filter(self.where),
+            "passing": self.passing,
+            "hide": self.hide,
+            "show": self.show,
+        }
+
+
+@dataclass(frozen=True)
+class Reading(Tables):
+    """How tables and rubrics are read."""
+
+    constants: Constants = None
+
+    def keywords(self) -> "ReadOptions":
+        return {**super().keywords(), "constants": constants_of(self.constants)}
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options of each parameter that is a dataclass, and hands them over as one."""
+    signature = inspect.signature(command)
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in signature.parameters.items() if is_dataclass(p.annotation)
+    }
+    parameters = []
+    for name, parameter in signature.parameters.items():
+        members = inspect.signature(groups[name]).parameters.values() if name in groups else [parameter]
+        parameters += [member.replace(kind=inspect.Parameter.KEYWORD_ONLY) for member in members]
+
+    @wraps(command)
+    def with_groups(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{member.name: given.pop(member.name) for member in fields(group)})
+        command(**given)
+
+    with_groups.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    with_groups.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_groups
+
+
+def constants_of(given: list[str] | None) -> dict[str, str | Path]:
+    """`@FILE` names a file, and `@@` stands for a text's own first `@`."""
+    return {
+        name: Path(text[1:]) if text.startswith("@") and not text.startswith("@@") else text.removeprefix("@")
+        for name, text in named("--set", given).items()
+    }
+
+
+def named(option: str, given: list[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, value in pairs(option, given):
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{option} gives {name!r} twice")
+    return values
 
 
 def row_filter(given: list[str] | None) -> dict[str, list[str]]:

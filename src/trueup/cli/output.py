@@ -21,6 +21,8 @@ def deliver(
     job: Callable[[Watcher], "Report"], format: OutputFormat, as_json: bool, *, only_informs: bool = False
 ) -> NoReturn:
     """A command that `only_informs` exits 0 whatever its report's state, unless it was cut short."""
+    if as_json and format not in (OutputFormat.text, OutputFormat.json):
+        fail(f"give --json or --format {format.value}, not both", EXIT_BAD_INPUT)
     try:
         # A user's own judge may print, and standard output is for the report alone.
         with contextlib.redirect_stdout(sys.stderr), Watcher() as watcher:

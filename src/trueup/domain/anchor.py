@@ -87,6 +87,10 @@ class Artifact(Model):
     """Those that a judge sees, and so the hash covers."""
     map: dict[str, str] = Field(default_factory=dict)
     where: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    hide: tuple[str, ...] = ()
+    show: tuple[str, ...] = ()
+    usual_names: bool = False
+    """Whether a column such as `question` was taken for one of ours."""
 
     def hash_of(self, fields: Mapping[str, str | None]) -> str:
         if self.case is None:

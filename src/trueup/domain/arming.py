@@ -41,6 +41,12 @@ class Binding(Model):
     columns: dict[str, str] = Field(default_factory=dict)
     where: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """With `columns`, how a recording that stands for the judge is read."""
+    passing: tuple[str, ...] = ()
+    """The judge's own words for a pass."""
+    places: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """From each name that the rubric uses, other than our own, to its column and any path into that."""
+    constants: dict[str, str] = Field(default_factory=dict)
+    constant_files: dict[str, str] = Field(default_factory=dict)
     family: str
     judge_fingerprint: str
     prompt: str

@@ -1,5 +1,6 @@
 """One piece of work, with whatever truth is known of it."""
 
+import ast
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +10,10 @@ from trueup.domain.limits import too_deep
 
 WORK = ("output", "output_a", "output_b", "messages", "files")
 SHOWN = ("input", "context", "references", *WORK)
+
+ASSUMED_WEIGHT = "assumed_weight"
+"""The part of a case's weight that came from a column which nobody declared to hold sampling weights."""
+PICTURES = ("image", "images", "image_url", "image_urls", "image_path", "image_paths")
 
 # The truth, and whatever gives it away. No rubric can put these before a judge.
 HIDDEN = frozenset(
@@ -38,3 +43,23 @@ def structured(text: str | None) -> Any:
         except (ValueError, RecursionError):
             pass  # Prose may start with a bracket too.
     return text
+
+
+def nested(text: str | None) -> Any:
+    """Reads a cell as `structured` does, and also a list or object as pandas writes it into a CSV file."""
+    value = structured(text)
+    if not (isinstance(value, str) and value.lstrip()[:1] in ("[", "{") and "'" in value):
+        return value
+    try:
+        written = ast.literal_eval(value.strip())
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return text
+    return written if isinstance(written, list | dict) else text
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "\n".join(value)
+    return json.dumps(value, ensure_ascii=False)

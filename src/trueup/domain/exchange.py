@@ -23,6 +23,26 @@ class Request:
     """The JSON schema of the reply, for a chat backend's structured output."""
     choices: tuple[str, ...] = ()
     """For a question backend, which replies with a JSON object from each choice to its probability."""
+    earlier: tuple[tuple[str, str], ...] = ()
+    """The role and text of each message between `system` and `user`, in a team's own prompt."""
+
+    @property
+    def turns(self) -> list[dict[str, str]]:
+        """Every message but the system's."""
+        return [{"role": role, "content": text} for role, text in (*self.earlier, ("user", self.user))]
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        return [{"role": "system", "content": self.system}, *self.turns] if self.system else self.turns
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What is hashed into stored keys. It grows only for a request that has `earlier` messages."""
+        asked = self.system, self.user, self.schema, self.choices
+        return (*asked, self.earlier) if self.earlier else asked
+
+    def as_one_text(self) -> str:
+        return "\n\n".join(message["content"] for message in self.messages)
 
 
 @dataclass(frozen=True, slots=True)

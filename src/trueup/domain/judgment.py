@@ -15,6 +15,9 @@ Cause = Literal[
     "not_recorded",
     "unscored",
     "tie",
+    "no_reply",
+    "attachment",
+    "unfilled",
 ]
 
 WARN = "warn"
@@ -30,6 +33,9 @@ CAUSES: Mapping[str, str] = {
     "not_recorded": "no verdict was recorded",
     "unscored": "the verdict rests on a criterion that the judge could not score",
     "tie": "the panel has no majority",
+    "no_reply": "the chat has no assistant reply to judge",
+    "attachment": "the case holds an image or other attachment that the judge cannot be shown",
+    "unfilled": "the case cannot fill the prompt's slots",
 }
 
 

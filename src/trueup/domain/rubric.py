@@ -1,12 +1,12 @@
 """What the judge is told, and how its answers become a verdict."""
 
-import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from trueup.domain.case import HIDDEN
+from trueup.domain.case import HIDDEN, SHOWN, WORK
 from trueup.domain.criterion import (
     DEFAULT_TIERS,
     Chance,
@@ -19,17 +19,19 @@ from trueup.domain.criterion import (
     slug,
 )
 from trueup.domain.digest import digest
+from trueup.domain.errors import InputError
 from trueup.domain.model import Model
 from trueup.domain.scale import FAIL, PASS, Scale, folded, number_text
+from trueup.domain.table_options import column_name
+from trueup.domain.template.messages import Message, split_messages
+from trueup.domain.template.slots import Slot, Template, parse_prompt, parse_question
+from trueup.domain.template.stated_scale import stated_scale
 
-PLACEHOLDER = re.compile(r"\{\{\s*([^{}\n]+?)\s*\}\}")
+NOT_SETTINGS = ("origin", "fit")
+"""These fields are found on reading. They are no part of a rubric's file, or of its version."""
 
 # A scale with more whole steps than this is asked for as a number, not as a choice.
 _MOST_STEPS = 11
-
-
-def placeholders(template: str) -> list[str]:
-    return [name.casefold() for name in PLACEHOLDER.findall(template)]
 
 
 def ordinal(bounds: tuple[float, float], pass_at: float | None = None) -> Scale:
@@ -58,9 +60,38 @@ class Parse(Model):
         return self
 
 
+Place = tuple[str, ...]
+"""One of our columns, and then the steps of a path into its cells."""
+
+
+class Origin(Model):
+    """What a rubric's file held besides its content."""
+
+    margins: tuple[str, str] = ("", "")
+    """The white space around the text, which a template is sent with."""
+    unused: tuple[str, ...] = ()
+    """The settings that are another tool's."""
+
+
+class Fit(Model):
+    """How a rubric meets one table of cases."""
+
+    places: dict[str, Place] = Field(default_factory=dict)
+    """Where each name that the rubric uses stands in a case."""
+    shows_work: bool = False
+    """Its slots show the work, though no column is known to hold it."""
+    scale: Scale | None = None
+    """Told from the labels or the prompt, for a template that declares no answers."""
+
+
 class Rubric(Model):
     name: str = "rubric"
     text: str = ""
+    system: str = ""
+    messages: tuple[Message, ...] = ()
+    """Those between `system` and `text`. A whole prompt may be given here, and is divided among the three."""
+    constants: dict[str, str] = Field(default_factory=dict)
+    """The text of slots that are the same for every case."""
     classes: tuple[str, ...] = ()
     passing: tuple[str, ...] = ()
     scale: tuple[float, float] | None = None
@@ -80,8 +111,21 @@ class Rubric(Model):
     columns: Texts = ()
     """Further columns of a case that the judge may see."""
     conversation: Literal["last", "whole"] = "last"
-    raw: bool = False
+    raw: bool | None = None
+    """True for a template, and False where the braces in the text are no slots. Left out, the slots tell."""
     parse: Parse | None = None
+    origin: Origin = Field(default_factory=Origin)
+    fit: Fit | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _divide_messages(cls, settings: Any) -> Any:
+        return split_messages(settings) if isinstance(settings, dict) else settings
+
+    @field_validator("constants")
+    @classmethod
+    def _name_as_slots(cls, constants: dict[str, str]) -> dict[str, str]:
+        return {column_name(name): text for name, text in constants.items()}
 
     @field_validator("criteria", mode="before")
     @classmethod
@@ -112,6 +156,9 @@ class Rubric(Model):
             "criteria that ask a question cannot be combined with raw or parse": bool(
                 self.asked and (self.raw or self.parse)
             ),
+            "a prompt of several turns is sent as it stands, so it has no questions, examples or raw: false": bool(
+                self.messages and (self.asked or self.examples or self.raw is False)
+            ),
             "guards, tiers and by_entry need criteria": bool(self.guards or self.tiers or self.by_entry)
             and not self.criteria,
             "a guard names a criterion that the rubric does not have": any(
@@ -121,9 +168,8 @@ class Rubric(Model):
             and not all(weighed),
             "no criterion has a weight above 0": self.scored and not self.weights,
             "a raw prompt is sent with nothing added, so it has no examples": self.raw and bool(self.examples),
-            "a raw prompt needs a {{column}} to show the work": self.raw and not placeholders(self.text),
         }
-        if hidden := sorted(HIDDEN.intersection(self.used_columns)):
+        if hidden := sorted(HIDDEN.intersection(self.listed_columns)):
             raise ValueError(f"a judge may not see the column {hidden[0]!r}: it gives the answer away")
         for cause, present in faults.items():
             if present:
@@ -142,7 +188,8 @@ class Rubric(Model):
     @cached_property
     def version(self) -> str:
         """A hash of the content. Defaults are left out, so that new settings keep old versions."""
-        local: dict[str, Any] = {"name": True, "criteria": {"__all__": {"code_file"}}}
+        local: dict[str, Any] = {"name": True, "criteria": {"__all__": {"code_file"}}, "raw": not self.raw}
+        local = {name: left_out for name, left_out in local.items() if left_out} | dict.fromkeys(NOT_SETTINGS, True)
         return digest(self.model_dump(mode="json", exclude_defaults=True, exclude=local))[:12]
 
     @cached_property
@@ -189,31 +236,85 @@ class Rubric(Model):
 
     @cached_property
     def wording(self) -> str:
-        """The rubric as one text, for a judge that writes its own prompt."""
+        """The rubric as one text, with its slots as they were written."""
         criteria = [f"{criterion.name}: {criterion.question.strip()}" for criterion in self.asked]
-        return "\n".join([self.text.strip(), *criteria]).strip()
+        return "\n".join([*(text.strip() for text in self._prompt_texts), *criteria]).strip()
+
+    def templates(self, fillable: Callable[[str], bool]) -> tuple[list[Template], dict[str, Template]]:
+        """Parses the prompt and each question, given the names that something can fill."""
+        literal = self.raw is False
+        texts = self._prompt_texts
+        prompt = [Template((text,)) for text in texts] if literal else parse_prompt(texts, fillable, bool(self.raw))
+        return prompt, {c.name: parse_question(c.question, fillable, literal) for c in self.asked}
+
+    @property
+    def prompt(self) -> list[Template]:
+        """The system message, the `messages` and the text."""
+        return self._parsed[0]
+
+    @property
+    def questions(self) -> dict[str, Template]:
+        return self._parsed[1]
+
+    @cached_property
+    def slots(self) -> list[Slot]:
+        return [slot for template in (*self.prompt, *self.questions.values()) for slot in template.slots]
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """Where each column or slot that the rubric names stands in a case. None of them is the truth."""
+        names = [*self.listed_columns, *(slot.name for slot in self.slots if slot.name not in self.constants)]
+        fitted = self.fit.places if self.fit else {}
+        places = {name: fitted.get(name, (name,)) for name in names}
+        for name in (name for name, (column, *_) in places.items() if column in HIDDEN):
+            raise InputError(f"{self.name}: a judge may not see the column {name!r}: it gives the answer away")
+        return places
+
+    @cached_property
+    def is_template(self) -> bool:
+        """Whether it is a team's own prompt, which is sent with its slots filled and nothing added."""
+        if self.raw or self.messages:
+            return True
+        if self.asked or self.examples:
+            return False
+        if self.prompt[-1].jinja is not None:
+            return True
+        names = [slot.name for template in self.prompt for slot in template.slots if slot.name in self.places]
+        return bool(self.fit and self.fit.shows_work) or any(self.places[name][0] in WORK for name in names)
+
+    @cached_property
+    def stated_scale(self) -> tuple[float, float] | None:
+        """The range of scores that a template asks for in words."""
+        return stated_scale(self.wording) if self.is_template else None
+
+    @cached_property
+    def named_columns(self) -> tuple[str, ...]:
+        """The columns that this rubric asks to see, whole or in part."""
+        return tuple(dict.fromkeys(column for column, *_ in self.places.values()))
 
     @cached_property
     def required_columns(self) -> tuple[str, ...]:
         """The columns that the cases must have. Entries may bring their own."""
-        return () if self.by_entry else self.used_columns
+        return () if self.by_entry else self.named_columns
 
-    @cached_property
-    def used_columns(self) -> tuple[str, ...]:
-        """The columns without which this rubric makes no sense."""
-        templates = [self.text] if self.raw else [criterion.question for criterion in self.criteria]
-        named = [name for template in templates for name in placeholders(template)]
+    @property
+    def _prompt_texts(self) -> list[str]:
+        return [self.system, *(message.content for message in self.messages), self.text]
+
+    @property
+    def listed_columns(self) -> list[str]:
         tested = [criterion.column for criterion in self.criteria if criterion.column != "output"]
-        return tuple(dict.fromkeys([*(name.strip().casefold() for name in (*self.columns, *tested)), *named]))
+        return [name.strip().casefold() for name in (*self.columns, *tested)]
 
     @cached_property
-    def named_columns(self) -> tuple[str, ...]:
-        """The columns that this rubric asks to see. Prose may hold `{{...}}` that names none."""
-        named = dict.fromkeys([*self.used_columns, *placeholders(self.text)])
-        return tuple(name for name in named if name not in HIDDEN)
+    def _parsed(self) -> tuple[list[Template], dict[str, Template]]:
+        names = {*(self.fit.places if self.fit else SHOWN), *self.constants}
+        return self.templates(names.__contains__)
 
     @cached_property
     def answers(self) -> Scale:
+        if self.fit and self.fit.scale:
+            return self.fit.scale
         if self.pairwise:
             return Scale("pairwise", ("a", "b", "tie") if self.ties else ("a", "b"))
         if self.classes:

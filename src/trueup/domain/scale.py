@@ -13,7 +13,20 @@ PASS_FAIL_WORDS = {
     **dict.fromkeys(("pass", "passed", "accepted", "yes", "true", "1"), PASS),
     **dict.fromkeys(("fail", "failed", "reworked", "rejected", "no", "false", "0"), FAIL),
 }
-PAIR_WORDS = {"a": "a", "output_a": "a", "b": "b", "output_b": "b", "tie": "tie"}
+# These mean pass and fail by themselves, but beside a third word, such as `partly`, they are classes.
+_PAIRED_WORDS = {
+    **dict.fromkeys(("good", "correct", "right", "y", "t", "accept", "success", "✅", "✓", "✔"), PASS),
+    **dict.fromkeys(("bad", "incorrect", "wrong", "n", "f", "reject", "failure", "❌", "✗", "✘"), FAIL),
+    **dict.fromkeys(("👍", "thumbsup", "thumbup", "up"), PASS),
+    **dict.fromkeys(("👎", "thumbsdown", "thumbdown", "down"), FAIL),
+}
+# What may stand between the words of `thumbs up`, and what gives an emoji its colour.
+_DECORATION = re.compile("[ _:\U0001f3fb-\U0001f3ff\ufe0f]|(?<=[bs])-")
+PAIR_WORDS = {
+    **dict.fromkeys(("a", "output_a", "response_a", "answer_a", "model_a", "output (a)", "1", "a>b", "a>>b"), "a"),
+    **dict.fromkeys(("b", "output_b", "response_b", "answer_b", "model_b", "output (b)", "2", "b>a", "b>>a"), "b"),
+    **dict.fromkeys(("tie", "a=b"), "tie"),
+}
 UNDECIDED = frozenset({"", "n/a", "#n/a", "na", "<na>", "nan", "null", "unsettled"})
 BLANKS = UNDECIDED | {"none", "-"}
 """What people and programs write where there is no name or text."""
@@ -44,6 +57,11 @@ def folded(text: str) -> str:
     return (text.removesuffix(".") or text).casefold() if value is None else number_text(value)
 
 
+def pass_or_fail(word: str) -> str | None:
+    """Gives the usual meaning of a `folded` word, if it has one."""
+    return PASS_FAIL_WORDS.get(word) or _PAIRED_WORDS.get(_DECORATION.sub("", word))
+
+
 @dataclass(frozen=True, slots=True)
 class Scale:
     kind: Kind = "binary"
@@ -59,7 +77,7 @@ class Scale:
         """The answer in its one spelling, or None when it is off the scale."""
         word = folded(text)
         if self.kind == "binary":
-            return PASS_FAIL_WORDS.get(word)
+            return pass_or_fail(word)
         if self.kind == "pairwise":
             return side if (side := PAIR_WORDS.get(word)) in self.classes else None
         if self.kind == "ordinal":

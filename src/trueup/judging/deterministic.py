@@ -10,7 +10,7 @@ from functools import cache
 from importlib.machinery import SourceFileLoader
 from typing import Any
 
-from trueup.domain.case import Case
+from trueup.domain.case import Case, as_text
 from trueup.domain.criterion import Criterion
 from trueup.domain.errors import InputError, shown
 from trueup.domain.judgment import Finding, Judgment, no_verdict
@@ -18,9 +18,8 @@ from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS
 from trueup.judging.criteria import Answer, answer_of, finding_for
 from trueup.judging.entries import judged_parts
-from trueup.judging.prompts import as_text
 from trueup.judging.scoring import all_met
-from trueup.judging.view import View, visible
+from trueup.judging.view import View, visible, with_own_names
 
 ADDRESS = re.compile(
     r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
@@ -36,12 +35,13 @@ _SOURCES = ("input", "context", "references")
 def required_checks(rubric: Rubric, case: Case) -> Judgment | None:
     """The outcome of the tests that can fail work on their own, with no judge. None where the rubric has none."""
     required = [c for c in rubric.criteria if c.deterministic and rubric.requires(c)]
-    parts = judged_parts(visible(case, rubric), rubric)
+    parts = [with_own_names(part, rubric) for part in judged_parts(visible(case, rubric), rubric)]
     return all_met(rubric, [{c.name: _answer(c, view) for c in required} for view in parts]) if required else None
 
 
 def run_tests(rubric: Rubric, view: View) -> dict[str, Answer]:
-    return {criterion.name: _answer(criterion, view) for criterion in rubric.criteria if criterion.deterministic}
+    named = with_own_names(view, rubric)
+    return {criterion.name: _answer(criterion, named) for criterion in rubric.criteria if criterion.deterministic}
 
 
 def require_runnable(rubric: Rubric) -> None:

@@ -6,9 +6,8 @@ import re
 from collections import Counter
 from typing import Any
 
-from trueup.domain.case import HIDDEN, structured
+from trueup.domain.case import HIDDEN, as_text, structured
 from trueup.domain.rubric import Rubric
-from trueup.judging.prompts import as_text
 from trueup.judging.view import View
 
 SHUFFLED = "shuffled"

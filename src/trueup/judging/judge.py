@@ -2,14 +2,15 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from trueup.domain.case import Case
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import FIRST_DRAW, RECORDED, Call, Draw, Plan, Reply, Request, Style, total_usd
 from trueup.domain.judgment import Judgment, no_verdict
+from trueup.domain.label_words import without_reversals
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
 from trueup.judging.criteria import WHOLE, Answer, answer_of, read_criteria
@@ -20,7 +21,8 @@ from trueup.judging.prompts import chat_request
 from trueup.judging.questions import likeliest, questions, read_answers, require_askable
 from trueup.judging.recorded import recorded_judgment
 from trueup.judging.scoring import conclude
-from trueup.judging.view import View, visible, without_own_example
+from trueup.judging.templates import UnfilledError, wording_for_code
+from trueup.judging.view import View, attachments_in, lacks_reply, visible, with_own_names, without_own_example
 
 _OTHER_SIDE = {"a": "b", "b": "a"}
 
@@ -59,6 +61,10 @@ class Judge(ABC):
 class SingleJudge(Judge):
     """One backend, whose fingerprint is the judge's."""
 
+    takes_turns: bool = False
+    words: Mapping[str, str] = field(default_factory=dict)
+    """The team's own words for pass and fail, as `--pass` gave them."""
+
     def require(self, rubric: Rubric | None) -> None:
         if rubric:
             require_runnable(rubric)
@@ -66,6 +72,8 @@ class SingleJudge(Judge):
             return
         if rubric is None or not (rubric.text.strip() or rubric.criteria):
             raise InputError(f"the judge {self.name!r} needs a rubric that says what to look for: --rubric FILE")
+        if rubric.messages and not self.takes_turns:
+            raise InputError(f"the judge {self.name!r} takes one message, and {rubric.name!r} is a prompt of several")
         if self.style == "question":
             require_askable(rubric)
 
@@ -73,7 +81,12 @@ class SingleJudge(Judge):
         draw = Draw(1, task.draw.series) if self.deterministic else task.draw
         stage = task.case.text("stage")
         views = self._views(task)
-        asked = [self._requests(task, view) for view in views]
+        if unusable := self._unusable(task, views):
+            return unusable
+        try:
+            asked = [self._requests(task, view) for view in views]
+        except UnfilledError as error:
+            return replace(no_verdict("unfilled", str(error)), usd=0.0)
         calls = [Call(self.fingerprint, task.case.id, request, draw, stage) for its in asked for request in its]
         replies = (yield calls) if calls else []
         unread = iter(replies)
@@ -90,6 +103,18 @@ class SingleJudge(Judge):
             view = shuffled(view, f"{task.case.id} {task.draw.trial}")
         return [view] if self.style == "replay" else judged_parts(view, task.rubric)
 
+    def _unusable(self, task: Task, views: Sequence[View]) -> Judgment | None:
+        """Gives no verdict, at no cost, on a case that this judge cannot be shown whole."""
+        if self.style == "replay":
+            return None
+        if lacks_reply(views[0], task.case):
+            return Judgment(cause="no_reply", usd=0.0)
+        # The user's own code gets the attachments themselves, and tests read only text.
+        if self.style == "case" or not (task.rubric and task.rubric.needs_judge):
+            return None
+        kinds = dict.fromkeys(kind for view in views for kind in attachments_in(view, task.case))
+        return Judgment(cause="attachment", reason=f"It holds: {', '.join(kinds)}.", usd=0.0) if kinds else None
+
     def _requests(self, task: Task, view: View) -> list[Request]:
         rubric = task.rubric
         if self.style == "replay":
@@ -98,8 +123,8 @@ class SingleJudge(Judge):
         if rubric and not rubric.needs_judge:
             return []
         if self.style == "case" or rubric is None:
-            told = {"rubric": rubric.wording} if rubric and rubric.wording else {}
-            return [Request(json.dumps({**view, **told}, ensure_ascii=False))]
+            told = {"rubric": wording_for_code(rubric, view)} if rubric and rubric.wording else {}
+            return [Request(json.dumps(with_own_names(view, rubric) | told, ensure_ascii=False))]
         if self.style == "question":
             return questions(rubric, view)
         return [chat_request(without_own_example(rubric, task.case, view), view)]
@@ -144,4 +169,10 @@ class SingleJudge(Judge):
             return no_verdict("not_recorded")
         if rubric and self.style == "question":
             return likeliest(reply, rubric.answers, rubric.threshold)
-        return read_reply(reply, task.scale, rubric.parse if rubric else None)
+        return read_reply(reply, task.scale, rubric.parse if rubric else None, self._words_under(rubric))
+
+    def _words_under(self, rubric: Rubric | None) -> Mapping[str, str | None]:
+        """A team's own prompt answers in the team's own words, and a 1 on its scale of 10 is no pass."""
+        if self.style == "case" or not (rubric and rubric.is_template):
+            return without_reversals(self.words)
+        return {**dict.fromkeys(("0", "1") if rubric.stated_scale else ()), **self.words}

@@ -4,11 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from trueup.domain.case import WORK
+from trueup.domain.case import WORK, as_text
 from trueup.domain.criterion import SEVERITIES, Criterion
 from trueup.domain.digest import digest_bytes
 from trueup.domain.exchange import Request
-from trueup.domain.rubric import PLACEHOLDER, Rubric, placeholders
+from trueup.domain.rubric import Rubric
+from trueup.judging.templates import pointing, template_request
 
 _TASK = (
     "You grade one piece of work against the rubric below. The next message holds the work and what goes "
@@ -18,24 +19,25 @@ _TASK = (
 
 
 def chat_request(rubric: Rubric, view: Mapping[str, Any]) -> Request:
-    if rubric.raw:
-        return Request(filled(rubric.text, view))
+    if rubric.is_template:
+        return template_request(rubric, view)
+    text = "\n\n".join(filter(None, (pointing(template, rubric) for template in rubric.prompt)))
     if rubric.parse:  # The rubric's own text says how to answer.
-        return Request(fenced(view), f"{_TASK}\n\n# Rubric\n\n{_pointing(rubric.text, rubric)}{_examples(rubric)}")
-    parts = [_TASK, "# Rubric", _pointing(rubric.text, rubric)]
+        return Request(fenced(view), f"{_TASK}\n\n# Rubric\n\n{text}{_examples(rubric)}")
+    parts = [_TASK, "# Rubric", text]
     parts += [_criterion(criterion, rubric) for criterion in rubric.asked]
     parts += [_examples(rubric).strip(), "# Your reply", _reply_form(rubric)]
     return Request(fenced(view), "\n\n".join(part for part in parts if part), _schema(rubric))
 
 
-def question_request(question: str, choices: tuple[str, ...], view: Mapping[str, Any]) -> Request:
+def question_request(question: str, places_work: bool, choices: tuple[str, ...], view: Mapping[str, Any]) -> Request:
     """A short prompt for a small model. A question that places the work itself is sent as it stands."""
-    if set(placeholders(question)) & set(WORK):
-        return Request(filled(question, view), choices=choices)
+    if places_work:
+        return Request(question, choices=choices)
     shown = "\n".join(f"{_TITLES.get(name, name)}: {as_text(value)}" for name, value in _parts(view))
     names = [choice.upper() if len(choice) == 1 else choice for choice in choices]  # As in "Answer A".
     options = " or ".join((", ".join(names[:-1]), names[-1]))
-    return Request(f"{shown}\n\n{filled(question, view)} Answer {options}.", choices=choices)
+    return Request(f"{shown}\n\n{question} Answer {options}.", choices=choices)
 
 
 _TITLES = {
@@ -48,24 +50,11 @@ _TITLES = {
 }
 
 
-def filled(template: str, view: Mapping[str, Any]) -> str:
-    """One pass, so that a placeholder inside a case stays text."""
-    return PLACEHOLDER.sub(lambda match: as_text(view.get(match[1].casefold(), "")), template)
-
-
 def fenced(view: Mapping[str, Any]) -> str:
     """Each part between tags that end in a hash of all the parts, which no text can hold and so close."""
     texts = [(name, as_text(value)) for name, value in _parts(view)]
     code = digest_bytes("\0".join(text for _, text in texts).encode(errors="replace"))[:16]
     return "\n\n".join(f"<{name}-{code}>\n{text}\n</{name}-{code}>" for name, text in texts)
-
-
-def as_text(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "\n".join(value)
-    return json.dumps(value, ensure_ascii=False)
 
 
 def _parts(view: Mapping[str, Any]) -> list[tuple[str, Any]]:
@@ -74,18 +63,9 @@ def _parts(view: Mapping[str, Any]) -> list[tuple[str, Any]]:
     return sorted(parts, key=lambda part: WORK.index(part[0]) if part[0] in WORK else -1)
 
 
-def _pointing(template: str, rubric: Rubric) -> str:
-    """Placeholders become pointers to the fenced parts, so that the prefix is the same for every case."""
-
-    def pointer(name: str, written: str) -> str:
-        return f"[the {name} part]" if name in rubric.named_columns else written
-
-    return PLACEHOLDER.sub(lambda match: pointer(match[1].casefold(), match[0]), template).strip()
-
-
 def _criterion(criterion: Criterion, rubric: Rubric) -> str:
     """Weights and points are left out: they are applied in code, so changing them needs no new call."""
-    lines = [f"## Criterion: {criterion.name}", _pointing(criterion.question, rubric)]
+    lines = [f"## Criterion: {criterion.name}", pointing(rubric.questions[criterion.name], rubric)]
     if criterion.outside_bar:
         lines.append(f"Grade it against this standard: {criterion.outside_bar}")
     if criterion.scale:

@@ -4,15 +4,18 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from trueup.domain.case import WORK
 from trueup.domain.criterion import Criterion
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import Reply, Request
 from trueup.domain.judgment import Judgment
 from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import FAIL, PASS, Scale
+from trueup.domain.template.slots import Template
 from trueup.judging.criteria import Answer, answer_of
 from trueup.judging.parsing import unfinished
-from trueup.judging.prompts import filled, question_request
+from trueup.judging.prompts import question_request
+from trueup.judging.templates import filled, template_request
 
 _YES_NO = ("yes", "no")
 
@@ -27,10 +30,12 @@ def require_askable(rubric: Rubric) -> None:
 
 def questions(rubric: Rubric, view: Mapping[str, Any]) -> list[Request]:
     choices = _YES_NO if rubric.answers.kind == "binary" else rubric.answers.classes
-    if rubric.raw:
-        return [Request(filled(rubric.text, view), choices=choices)]
-    asked = [question_request(_wording(c), _scale(c).classes if c.scale else _YES_NO, view) for c in rubric.asked]
-    return asked or [question_request(rubric.text.strip(), choices, view)]
+    if rubric.is_template:
+        return [Request(template_request(rubric, view, margins=False).as_one_text(), choices=choices)]
+    if rubric.asked:
+        return [_request(criterion, rubric, view) for criterion in rubric.asked]
+    question = "\n\n".join(filter(None, (filled(template, rubric, view).strip() for template in rubric.prompt)))
+    return [question_request(question, _places_work(rubric.prompt, rubric), choices, view)]
 
 
 def read_answers(replies: Sequence[Reply], rubric: Rubric) -> dict[str, Answer]:
@@ -46,8 +51,17 @@ def _scale(criterion: Criterion) -> Scale:
     return ordinal(criterion.scale) if criterion.scale else Scale()
 
 
-def _wording(criterion: Criterion) -> str:
-    return "\n".join([criterion.question.strip(), *(f"{score}: {text}" for score, text in criterion.levels.items())])
+def _request(criterion: Criterion, rubric: Rubric, view: Mapping[str, Any]) -> Request:
+    template = rubric.questions[criterion.name]
+    levels = [f"{score}: {text}" for score, text in criterion.levels.items()]
+    question = "\n".join([filled(template.stripped(), rubric, view), *levels])
+    choices = _scale(criterion).classes if criterion.scale else _YES_NO
+    return question_request(question, _places_work([template], rubric), choices, view)
+
+
+def _places_work(templates: Sequence[Template], rubric: Rubric) -> bool:
+    names = [slot.name for template in templates for slot in template.slots if slot.name in rubric.places]
+    return any(rubric.places[name][0] in WORK for name in names)
 
 
 def likeliest(reply: Reply, scale: Scale, threshold: float) -> Judgment:

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 from trueup.domain import transcript
-from trueup.domain.case import SHOWN, Case
+from trueup.domain.case import PICTURES, SHOWN, Case, as_text, nested, structured
 from trueup.domain.criterion import Example
+from trueup.domain.hiding import without_truth
+from trueup.domain.paths import MISSING, value_at
 from trueup.domain.rubric import Rubric
-from trueup.judging.hiding import without_truth_in_entries, without_truth_in_messages
+from trueup.domain.scale import BLANKS, folded
 
 View: TypeAlias = Mapping[str, Any]
 
@@ -15,31 +17,51 @@ _STRUCTURED = ("references", "messages", "files")
 
 
 def visible(case: Case, rubric: Rubric | None, order: str | None = None) -> dict[str, Any]:
-    """The work, its input, context and references, and the columns that the rubric names."""
+    """The work, its input, context and references, and what the rubric names."""
+    places = rubric.places if rubric else {}
     view: dict[str, Any] = {}
-    for column in (*SHOWN, *(rubric.named_columns if rubric else ())):
-        value = case.value(column) if column in _STRUCTURED else case.text(column)
-        if value is not None:
-            view[column] = value
+    for column in (*SHOWN, *(column for column, *steps in places.values() if not steps)):
+        if (text := case.text(column)) is not None:
+            text = without_truth(column, text, bool(rubric and rubric.by_entry))
+            view[column] = structured(text) if column in _STRUCTURED else text
     if "messages" in view:
-        view["messages"] = without_truth_in_messages(view["messages"])
-    if "messages" in view and not view.keys() & {"output", "output_a"}:
-        conversation = transcript.turns(view["messages"])
-        if rubric and rubric.conversation == "whole":
-            view["output"] = transcript.whole(conversation)
-        else:
-            before, view["output"] = transcript.last_reply(conversation)
-            view["input"] = "\n".join(part for part in (view.get("input"), before) if part)
-    elif "messages" in view:
-        view.setdefault("input", transcript.whole(transcript.turns(view["messages"])))
-    for name in view.keys() & {"output", "output_a", "output_b"}:
-        view[name] = without_truth_in_entries(view[name], bool(rubric and rubric.by_entry))
+        view |= _from_chat(view, whole=bool(rubric and rubric.conversation == "whole"))
     if order in ("ab", "ba"):
         sides = view.get("output_a", ""), view.get("output_b", "")
         view["output_a"], view["output_b"] = sides[::-1] if order == "ba" else sides
     elif "files" not in view:
         view.setdefault("output", "")  # An empty answer is still work to judge.
+    for name, (column, *steps) in places.items():
+        if steps:
+            holder = view.get(column, case.text(column))
+            found = value_at(nested(holder) if isinstance(holder, str) else holder, steps)
+            view |= {} if found is MISSING else {name: "" if found is None else found}
     return view
+
+
+def with_own_names(view: View, rubric: Rubric | None) -> dict[str, Any]:
+    """Adds each renamed column under the name that the rubric has for it, for code that looks it up."""
+    places = rubric.places if rubric else {}
+    renamed = {name: column for name, (column, *steps) in places.items() if not steps and column in view}
+    return {**view, **{name: view[column] for name, column in renamed.items()}}
+
+
+def lacks_reply(view: View, case: Case) -> bool:
+    """Whether the work was to be the last reply of a chat that has none."""
+    if "messages" not in view or any(case.text(name) is not None for name in ("output", "output_a")):
+        return False
+    return not any(turn.role == "assistant" for turn in _turns(view["messages"]))
+
+
+def attachments_in(view: View, case: Case) -> list[str]:
+    """Lists the kinds of thing in a case that text cannot show, such as `image`."""
+    kinds = ["image" for name in PICTURES if folded(case.text(name) or "") not in {*BLANKS, "[]"}]
+    for name, value in view.items():
+        if name == "messages":
+            kinds += [kind for turn in _turns(value) for kind in turn.attachments]
+        else:
+            kinds += transcript.attachments(nested(value) if isinstance(value, str) else value)
+    return list(dict.fromkeys(kinds))
 
 
 def without_own_example(rubric: Rubric, case: Case, part: View) -> Rubric:
@@ -49,6 +71,26 @@ def without_own_example(rubric: Rubric, case: Case, part: View) -> Rubric:
     return rubric if len(others) == len(rubric.examples) else rubric.changed(examples=others)
 
 
+def _from_chat(view: View, whole: bool) -> dict[str, str]:
+    """Puts the chat where a model judge reads it: into the output, and into the input."""
+    conversation = _turns(view["messages"])
+    has_reply = any(turn.role == "assistant" for turn in conversation)
+    if view.keys() & {"output", "output_a"} or not has_reply:
+        return {"input": _joined(view.get("input"), transcript.whole(conversation))}
+    if whole:
+        return {"output": transcript.whole(conversation)}
+    before, reply = transcript.last_reply(conversation)
+    return {"output": reply, "input": _joined(view.get("input"), before)}
+
+
+def _turns(messages: Any) -> list[transcript.Turn]:
+    return transcript.turns(messages) if messages else []
+
+
+def _joined(*parts: str | None) -> str:
+    return "\n".join(part for part in parts if part)
+
+
 def _is_of(example: Example, view: View) -> bool:
     given = {"input": example.input, "context": example.context, "output": example.output}
-    return all(text is None or text.split() == view.get(name, "").split() for name, text in given.items())
+    return all(text is None or text.split() == as_text(view.get(name, "")).split() for name, text in given.items())

@@ -35,9 +35,7 @@ class Saved(NamedTuple):
 
 
 def key_of(call: Call) -> str:
-    request, draw = call.request, call.draw
-    asked = request.system, request.user, request.schema, request.choices
-    return digest(call.backend, call.case, asked, draw.series, draw.trial)
+    return digest(call.backend, call.case, call.request.identity, call.draw.series, call.draw.trial)
 
 
 def find(ledger: Ledger, keys: Sequence[str]) -> list[Saved | None]:

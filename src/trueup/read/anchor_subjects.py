@@ -66,7 +66,10 @@ def subject_of(
     artifact = Artifact(file=_relative(source, path.parent))
     if not whole:
         found = {"case": name, "columns": tuple(dict.fromkeys(seen)), "map": options.columns, "where": options.where}
-        artifact = artifact.model_copy(update=found)
+        renamed = any(table.origins.keys() - options.columns.keys() for table in options.found.tables.values())
+        artifact = artifact.model_copy(
+            update=found | {"hide": options.hide, "show": options.show, "usual_names": renamed}
+        )
     role = role_of(row.get("role"))
     anchor = Anchor(anchor=name, role=role, rubric=rubric.name if rubric else None, notice=NOTICE, artifact=artifact)
     if path.exists():

@@ -86,9 +86,11 @@ class _Tables(dict[str, "Table"]):
     def rows(self, file: Path, artifact: Artifact) -> list[dict[str, Any]]:
         from trueup.read.cases import read_cases
 
-        key = repr((file.resolve(), artifact.map, artifact.where))
+        key = repr((file.resolve(), artifact.map, artifact.where, artifact.hide, artifact.usual_names))
         if key not in self:
-            self[key] = read_cases(file, TableOptions.of(artifact.map, artifact.where)).cases
+            options = TableOptions.of(artifact.map, artifact.where, hide=artifact.hide)
+            options.usual_names = artifact.usual_names
+            self[key] = read_cases(file, options).cases
         frame = self[key].frame
         return frame.filter(frame["id"] == artifact.case).to_dicts()
 

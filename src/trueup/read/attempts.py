@@ -10,13 +10,15 @@ from trueup.domain.arming import stage_key
 from trueup.domain.case import WORK
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError
-from trueup.domain.scale import PASS_FAIL_WORDS, UNDECIDED, Scale, folded
+from trueup.domain.label_words import LABEL
+from trueup.domain.scale import UNDECIDED, Scale, folded, pass_or_fail
 from trueup.domain.table_options import TableOptions
 from trueup.read.cases import freeze, require_unique, require_work
 from trueup.read.cells import ROW
 from trueup.read.exported_attempts import as_attempts
 from trueup.read.files_column import with_files_read
 from trueup.read.labels import with_labels
+from trueup.read.passing import require_direction
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.times import moment, slashed_order
 
@@ -65,6 +67,7 @@ def read_attempts(
     has_work = any(name in table for name in WORK)
     if has_work or "id" not in table or outcome not in table:
         require_work(table, None, Scale())
+    require_direction(table.labels or table, "label" if table.labels else outcome, LABEL)
     labels = table.converted(outcome, _label, pl.String).alias("label")
     order = slashed_order(table.spellings("time"))
     times = table.converted("time", lambda text: None if folded(text) in UNDECIDED else moment(text, order), pl.String)
@@ -90,6 +93,8 @@ def rubric_name(text: str | None) -> str | None:
 
 
 def _label(text: str) -> str | None:
-    if (word := folded(text)) not in PASS_FAIL_WORDS and word not in UNDECIDED:
-        raise ValueError("is not accepted, reworked or unsettled")
-    return PASS_FAIL_WORDS.get(word)
+    if pass_or_fail(word := folded(text)) is None and word not in UNDECIDED:
+        raise ValueError(
+            "is not accepted, reworked or unsettled. For other words, say which are good work with --pass VALUE."
+        )
+    return pass_or_fail(word)

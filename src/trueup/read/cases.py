@@ -6,20 +6,27 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from trueup.domain import transcript
-from trueup.domain.case import SHOWN, WORK, structured
+from trueup.domain.case import ASSUMED_WEIGHT, SHOWN, WORK, structured
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.domain.judgment_table import KEY
+from trueup.domain.label_words import LABEL
 from trueup.domain.scale import UNDECIDED, Scale, folded, number_text
 from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
+from trueup.read.leaks import require_no_leak
 from trueup.read.numbers import large_number
+from trueup.read.passing import require_direction
 from trueup.read.table import Table, TableSource, read_table
 
 if TYPE_CHECKING:
     from trueup.domain.rubric import Rubric
 
+_MARKS_OF_OUR_WEIGHTS = ("inclusion", "labelled_by", ASSUMED_WEIGHT)
+_OTHER_LABELS = (
+    " For other labels, say which are good work with --pass VALUE, or give the rubric `classes` or a `scale`."
+)
 _ANSWERS = ("verdict", "score")
 _OF_A_JUDGMENT = (*KEY[1:], *_ANSWERS, "reason", "cause", "detail", "usd")
 
@@ -51,6 +58,7 @@ def read_cases(source: TableSource, options: TableOptions) -> CaseFile:
         cases = _one_row_each(cases)
     else:
         require_unique(cases, ["id"])
+    options.found.update(cases)
     return CaseFile(cases, table if answered else None, notes)
 
 
@@ -60,6 +68,8 @@ def freeze(cases: Table, scale: Scale, author: str | None = None) -> Corpus:
     frame = cases.frame.with_columns(columns)
     if "weight" in cases:
         frame = frame.with_columns(_weights(cases.using(frame)))
+        if _weights_are_assumed(cases):
+            frame = frame.with_columns(frame["weight"].alias(ASSUMED_WEIGHT))
     if author:
         named = pl.col("author") if "author" in cases else pl.lit(None, pl.String)
         frame = frame.with_columns(author=named.fill_null(author.strip()))
@@ -71,25 +81,28 @@ def require_work(cases: Table, rubric: "Rubric | None", scale: Scale) -> None:
     from_chat = {"input", "output"} if "messages" in cases else set()
     named = rubric.required_columns if rubric else ()
     needed: tuple[str, ...] = ("output_a", "output_b") if scale.kind == "pairwise" else ()
-    if not needed and not (rubric and rubric.raw) and not any(name in cases for name in WORK[3:]):
+    if not needed and not (rubric and rubric.is_template) and not any(name in cases for name in WORK[3:]):
         needed = ("output",)
     for name in (*needed, *named):
         if name not in cases and name not in from_chat:
             raise cases.missing(name)
-    for name in cases.telltales.intersection(rubric.named_columns if rubric else ()):
-        raise InputError(
-            f"{cases.source}: a judge may not see the column {name!r}, since --map takes the answer from it. "
-            f"Name the part that it needs, as in --map context={name}.FIELD."
-        )
     if "messages" in cases:
-        outputs = cases.frame["output"] if "output" in cases else [None] * cases.frame.height
-        for row, messages, output in zip(cases.frame[ROW], cases.frame["messages"], outputs, strict=True):
-            try:
-                conversation = transcript.turns(structured(messages)) if messages else None
-                if conversation and output is None and scale.kind != "pairwise":
-                    transcript.last_reply(conversation)
-            except InputError as error:
-                raise cases.fault(row, str(error)) from None
+        _require_chats(cases, needs_reply="output" not in cases and scale.kind != "pairwise")
+    require_no_leak(cases, rubric)
+
+
+def _require_chats(cases: Table, needs_reply: bool) -> None:
+    """A chat with no reply gets no verdict, but a file of nothing else is a mistake."""
+    replies = 0
+    for row, messages in cases.frame.select(ROW, "messages").drop_nulls().iter_rows():
+        try:
+            replies += bool(messages and transcript.reply_places(transcript.turns(structured(messages))))
+        except transcript.NoReplyError:
+            continue
+        except InputError as error:
+            raise cases.fault(row, str(error)) from None
+    if needs_reply and not replies:
+        raise InputError(f"{cases.source}: no chat holds an assistant reply to judge. Name it: --map output=COLUMN")
 
 
 def require_unique(table: Table, key: list[str], advice: str = "") -> None:
@@ -136,11 +149,20 @@ def _labels(cases: Table, scale: Scale) -> pl.Series:
     def label(text: str) -> str | None:
         answer = scale.read(text)
         if answer is None and folded(text) not in UNDECIDED:
-            other = " For other labels, give the rubric `classes` or a `scale`." if scale.kind == "binary" else ""
+            other = _OTHER_LABELS if scale.kind == "binary" else ""
             raise ValueError(f"is not {scale.describe()}. Leave it empty if undecided.{other}")
         return answer
 
+    if scale.kind == "binary":
+        require_direction(cases.labels or cases, "label", LABEL)
     return cases.converted("label", label, pl.String)
+
+
+def _weights_are_assumed(cases: Table) -> bool:
+    """They are known to be sampling weights where `--map` names them, or trueup wrote them."""
+    tables = (cases, cases.labels) if cases.labels and "weight" in cases.labels else (cases,)
+    declared = "weight" in tables[-1].origins or any(name in tables[-1] for name in _MARKS_OF_OUR_WEIGHTS)
+    return cases.secrets is not None and not declared
 
 
 def _weights(cases: Table) -> pl.Series:

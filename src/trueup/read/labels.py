@@ -19,7 +19,7 @@ _LABEL_NAMES = ("label", "outcome", "human_labels")
 # How a sample was drawn is known to the labels file, and what was judged to the cases.
 _THEIRS_FIRST = ("group", "weight", "stage", "role", "known_issues", "time")
 _OURS_FIRST = (*(name for name in SHOWN if name != "files"), "author")
-_GRADES = {**dict.fromkeys(("correct", "good", "c"), PASS), **dict.fromkeys(("incorrect", "bad", "i"), FAIL)}
+_GRADES = {"c": PASS, "i": FAIL}
 
 
 def labelled(read: CaseFile, options: TableOptions) -> CaseFile:
@@ -33,7 +33,7 @@ def with_labels(cases: Table, options: TableOptions, pass_fail: bool = True) -> 
     """The labels file takes the place of any labels that the cases hold, so that two sources are never mixed."""
     if options.labels is None:
         return cases
-    options.applied.add(("--labels", ""))
+    options.note("--labels", "")
     labels = _read(options)
     if pass_fail:
         labels = labels.using(labels.frame.with_columns(_as_pass_or_fail(labels.frame["label"])))
@@ -57,7 +57,17 @@ def with_labels(cases: Table, options: TableOptions, pass_fail: bool = True) -> 
         frame = frame.with_columns(first.fill_null(second))
     # A label with a score for each criterion is no answer until one criterion is chosen.
     plain = labels.using(labels.frame.filter(~pl.col("label").str.starts_with("{")))
-    return replace(cases, frame=frame, notes=(*cases.notes, *notes), labels=plain)
+    joined = replace(
+        cases,
+        frame=frame,
+        notes=(*cases.notes, *notes),
+        labels=plain,
+        header=tuple(name for name in cases.header if name not in _LABEL_NAMES),
+        origins={ours: theirs for ours, theirs in cases.origins.items() if ours not in _LABEL_NAMES},
+        written=labels.written,
+    )
+    options.found.update(joined)
+    return joined
 
 
 def _read(options: TableOptions) -> Table:
@@ -96,7 +106,7 @@ def _decided(found: pl.DataFrame, by_annotators: bool) -> pl.DataFrame:
 
 
 def _as_pass_or_fail(labels: pl.Series) -> pl.Series:
-    """Where work can only pass or fail, `Correct` and `Good` can only mean pass."""
+    """Where work can only pass or fail, the grades `C` and `I` can only mean correct and incorrect."""
     grades = {text: _GRADES.get(folded(text)) for text in labels.drop_nulls().unique() if folded(text) not in UNDECIDED}
     return labels.replace(grades) if grades and all(grades.values()) else labels
 

@@ -1,38 +1,91 @@
-"""Fields inside the cells of a table, named as `feedback_source.type`."""
+"""Fields inside the cells of a table, named as `feedback_source.type` or `judgments[0].decision`."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
 
-from trueup.domain.case import structured
-from trueup.domain.table_options import column_name
-from trueup.read.cells import text_series
+from trueup.domain.case import nested
+from trueup.domain.errors import listed, suggestion
+from trueup.domain.paths import MISSING, is_index, same_key, split_path, value_at
+from trueup.read.cells import ROW, text_series
+
+_CELLS_DESCRIBED = 100
 
 
-def with_nested(frame: pl.DataFrame, names: Iterable[str]) -> pl.DataFrame:
-    """Adds a column for each of `names` that is a path into a column of objects."""
-    for name in names:
-        column, *path = name.split(".")
-        if path and name not in frame.columns and column in frame.columns:
-            found = text_series(name, [_at(structured(text), path) for text in frame[column]])
-            frame = frame.with_columns(found) if found.null_count() < len(found) else frame
-    return frame
+def column_at(frame: pl.DataFrame, path: str) -> pl.Series | None:
+    """Gives the column of this name, or what the path finds in each row. None if it finds nothing in any."""
+    if (place := split_path(path, frame.columns)) is None:
+        return None
+    column, steps = place
+    if not steps:
+        return frame[column]
+    found = [value_at(nested(text), steps) for text in frame[column]]
+    if all(value is MISSING for value in found):
+        return None
+    return text_series(path, [None if value is MISSING else value for value in found])
 
 
-def _at(value: Any, path: list[str]) -> Any:
-    for step in path:
-        fields = value.items() if isinstance(value, dict) else ()
-        value = next((inner for name, inner in fields if column_name(name) == step), None)
-    return value
+def dead_end(frame: pl.DataFrame, path: str, source: str) -> str:
+    """Says where a name or path that finds nothing goes astray."""
+    columns = [name for name in frame.columns if name != ROW]
+    if (place := split_path(path, columns)) is None:
+        return f".{suggestion(path, columns)} {source} has: {listed(columns)}"
+    reached, steps = place
+    values = [nested(text) for text in frame[reached].drop_nulls().head(_CELLS_DESCRIBED)]
+    for step in steps:
+        further = [found for value in values if (found := value_at(value, [step])) is not MISSING]
+        if not further:
+            break
+        reached, values = f"{reached}[{step}]" if is_index(step) else f"{reached}.{step}", further
+    if keys := dict.fromkeys(key for value in values if isinstance(value, dict) for key in value):
+        return f". In {source}, {reached} has the keys: {listed(keys)}"
+    if lengths := [len(value) for value in values if isinstance(value, list)]:
+        return f". In {source}, {reached} is a list of at most {max(lengths)}, whose first item is {reached}[0]"
+    return f". In {source}, {reached} holds no objects or lists"
 
 
-def without_field(column: pl.Series, path: list[str]) -> pl.Series:
-    def rest(text: str | None) -> Any:
-        holder = _at(value := structured(text), path[:-1])
-        names = [name for name in holder if column_name(name) == path[-1]] if isinstance(holder, dict) else []
-        for name in names:
-            del holder[name]
-        return value if names else text
+def without_field(column: pl.Series, steps: Sequence[str]) -> pl.Series:
+    """Takes the key that the steps lead to out of every cell, and out of every item of a list on the way."""
+    keys = [step for step in steps if not is_index(step)]
+    if not keys:
+        return rewritten(column, lambda value: _without_item(value, steps[0]))
+    return rewritten(column, lambda value: _without(value, keys))
 
-    return text_series(column.name, list(map(rest, column)))
+
+def rewritten(column: pl.Series, change: Callable[[Any], Any]) -> pl.Series:
+    """Changes the lists and objects of a column. A cell that stays the same keeps its own spelling."""
+
+    def cell(text: str | None) -> Any:
+        value = nested(text)
+        changed = change(value) if isinstance(value, list | dict) else value
+        return text if changed is value or changed == value else changed
+
+    return text_series(column.name, list(map(cell, column)))
+
+
+def _without(value: Any, keys: Sequence[str]) -> Any:
+    if isinstance(value, str):  # JSON that was written into a string of other JSON.
+        inner = nested(value)
+        rest = value if isinstance(inner, str) else _without(inner, keys)
+        return value if rest == inner else rest
+    if isinstance(value, list):
+        return [_without(item, keys) for item in value]
+    if not isinstance(value, dict):
+        return value
+    first, *later = keys
+    if not later:
+        return {key: part for key, part in value.items() if not same_key(key, first)}
+    # A number in a path may be an object's key as well as a list's index.
+    return {
+        key: _without(part, later) if same_key(key, first) else _without(part, keys) if is_index(str(key)) else part
+        for key, part in value.items()
+    }
+
+
+def _without_item(value: Any, step: str) -> Any:
+    if isinstance(value, dict):
+        return {key: part for key, part in value.items() if not same_key(key, step)}
+    if not step.lstrip("-").isdigit():
+        return []
+    return [item for place, item in enumerate(value) if int(step) not in (place, place - len(value))]

@@ -6,7 +6,7 @@ from pathlib import Path
 from trueup.domain.rubric import Rubric
 from trueup.read.documents import DOCUMENT_ENDINGS
 from trueup.read.front_matter import front_matter
-from trueup.read.rubric import rubric_text
+from trueup.read.rubric import SETTINGS, rubric_text
 from trueup.read.text import file_type
 
 _SETTING = re.compile(r"(?m)^(?:#.*\n)*([\w-]+):.*\n(?:(?:[ \t-].*)?\n)*")
@@ -15,7 +15,7 @@ _SETTING = re.compile(r"(?m)^(?:#.*\n)*([\w-]+):.*\n(?:(?:[ \t-].*)?\n)*")
 def revised_text(rubric: Rubric, older: str, path: Path) -> str:
     """What other tools keep in the front matter stays as it was written."""
     text = rubric_text(rubric, path)
-    ours = set(Rubric.model_fields) - {"name"} | _settings(text).keys()
+    ours = SETTINGS - {"name"} | _settings(text).keys()
     held = {} if file_type(path) in DOCUMENT_ENDINGS else _settings(older)
     if not (theirs := "".join(lines for key, lines in held.items() if key.casefold() not in ours)):
         return text

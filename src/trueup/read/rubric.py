@@ -10,13 +10,17 @@ from typing import Any, TypeAlias
 from trueup.domain.criterion import TOP, Criterion, slug
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, suggestion
-from trueup.domain.rubric import Rubric
+from trueup.domain.rubric import NOT_SETTINGS, Rubric
 from trueup.read.documents import DOCUMENT_ENDINGS, YAML_ENDINGS, load_document
 from trueup.read.front_matter import FRONT_MATTER, split_front_matter
+from trueup.read.prompt_files import marked_messages, prompt_settings
 from trueup.read.text import file_type, read_text
 
 RubricSource: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Rubric
 
+SETTINGS = frozenset(Rubric.model_fields.keys() - set(NOT_SETTINGS))
+
+_OF_A_SKILL = {"name", "text", "axes", "tiers", "guards", "columns", "by_entry", "raw", "origin"}
 _SKILL_RUBRIC = re.compile(r"^#+ *LLM-as-(a-)?Judge Rubric", re.IGNORECASE | re.MULTILINE)
 # Front matter that is not quite: under a title, never closed, in TOML or JSON, or with a slip in its first key.
 # Prose has rules and such words too, so the value must be a setting's, and under a title a second rule must follow.
@@ -43,12 +47,15 @@ def parse_rubric(text: str, path: Path) -> Rubric:
     """`path` gives the format, the default name and the place in messages."""
     source = str(path)
     if file_type(path) in DOCUMENT_ENDINGS:
-        settings = _lowered(load_document(text, path), source)
+        document = load_document(text, path)
+        prompt = prompt_settings(document)
+        settings = _ours(_lowered(prompt, source), source) if prompt else _lowered(document, source)
     else:
         settings = _from_markdown(text, source)
         is_skill = path.name.casefold() == "skill.md" or _SKILL_RUBRIC.search(text)
-        if is_skill and settings.keys() <= {"name", "text", "axes", "tiers", "guards", "columns", "by_entry"}:
-            settings["criteria"] = _skill_criteria(settings["text"])
+        if is_skill and settings.keys() <= _OF_A_SKILL:
+            # A skill's braces are those of its own paths and examples.
+            settings = {"raw": False, **settings, "criteria": _skill_criteria(settings["text"])}
     return _with_code(Rubric.checked({"name": _default_name(path), **settings}, source), path.parent)
 
 
@@ -57,6 +64,7 @@ def rubric_text(rubric: Rubric, path: Path) -> str:
     import yaml
 
     found_on_reading: dict[str, Any] = {"criteria": {"__all__": {"code_file", "code_hash"}}}
+    found_on_reading |= dict.fromkeys(NOT_SETTINGS, True)
     settings = rubric.model_dump(mode="json", exclude_defaults=True, exclude=found_on_reading)
     if rubric.name == _default_name(path):
         settings.pop("name", None)
@@ -74,7 +82,8 @@ def rubric_text(rubric: Rubric, path: Path) -> str:
 
     if file_type(path) in YAML_ENDINGS:
         return dumped()
-    body = settings.pop("text", "") + ("" if rubric.raw or not rubric.text else "\n")
+    margins = rubric.origin.margins if rubric.is_template else ("", "\n")
+    body = settings.pop("text", "").join(("", "") if rubric.raw or not rubric.text else margins)
     if settings:
         return f"---\n{dumped()}---\n{body}"
     return f"---\n---\n{body}" if FRONT_MATTER.match(body) or _STRAY_SETTINGS.match(body) else body
@@ -127,15 +136,24 @@ def _from_markdown(text: str, source: str) -> dict[str, Any]:
             f"{source}, line {stray[0].count(chr(10)) + 1}: {stray['key']!r} would be sent to the judge as prose. "
             "Start the file with a line of ---, then settings such as `classes: [a, b]`, then another ---."
         )
-    given = _lowered(front, source)
-    # Other tools keep their own keys in front matter, so only a near miss of ours is a fault.
-    for key in given.keys() - Rubric.model_fields.keys():
-        if hint := suggestion(key, Rubric.model_fields, cutoff=0.85):
-            raise InputError(f"{source}: there is no setting {key!r}.{hint}")
-    settings = {key: value for key, value in given.items() if key in Rubric.model_fields}
+    settings = _ours(_lowered(front, source), source)
     if str(settings.get("raw")).casefold() in ("true", "yes", "on", "1"):
         return {"text": body} | settings  # Sent exactly as written.
+    if not settings.keys() & {"raw", "messages", "text"} and (messages := marked_messages(body)):
+        return settings | {"messages": messages}
+    if "text" not in settings and (text := body.strip()):
+        before, _, after = body.partition(text)
+        settings["origin"] |= {"margins": (before, after)}
     return {"text": body.strip()} | settings
+
+
+def _ours(given: dict[str, Any], source: str) -> dict[str, Any]:
+    """Other tools keep their own keys beside ours, so only a near miss of ours is a fault."""
+    unused = [key for key in given if key not in SETTINGS]
+    for key in unused:
+        if hint := suggestion(key, SETTINGS, cutoff=0.85):
+            raise InputError(f"{source}: there is no setting {key!r}.{hint}")
+    return {key: value for key, value in given.items() if key in SETTINGS} | {"origin": {"unused": unused}}
 
 
 def _lowered(settings: Any, source: str) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from trueup.domain.errors import InputError, listed
 from trueup.domain.judgment import WARN
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import PAIR_WORDS, PASS_FAIL_WORDS, UNDECIDED, Scale, folded, number
+from trueup.domain.scale import PASS_FAIL_WORDS, UNDECIDED, Scale, folded, number, pass_or_fail
+from trueup.read.passing import MOST_STRAYS, which_passes, word_counts
 from trueup.read.table import Table
 
 MOST_CLASSES = 100
@@ -24,6 +25,8 @@ def infer_scale(cases: Table, verdicts: Table | None) -> Scale:
     is_pass_fail = words.keys() <= PASS_FAIL_WORDS.keys() or (words.keys() >= {"0", "1"} and not scores)
     if is_pass_fail or any(word in PASS_FAIL_WORDS and not word.isdigit() for word in words):
         return Scale()
+    if _are_a_known_pair(word_counts(cases.frame["label"]) if labels else dict.fromkeys(words, 1)):
+        return Scale()
     if 2 * sum(number(word) is not None for word in words) > len(words):
         return Scale("ordinal", ())
     if len(words) > MOST_CLASSES:
@@ -37,8 +40,27 @@ def infer_scale(cases: Table, verdicts: Table | None) -> Scale:
     return Scale("classes", tuple((shared | words if len(shared) <= MOST_CLASSES else words).values()))
 
 
+def require_good_and_bad(scale: Scale, cases: Table, verdicts: Table | None) -> None:
+    """Refuses two labels of which we cannot tell the good one: as mere classes, they would escape `false_fail`."""
+    if scale.kind not in ("classes", "ordinal") or "label" not in cases:
+        return
+    counts, spellings = word_counts(cases.frame["label"]), _words(cases, "label")
+    answers = _words(verdicts, "verdict") | _words(verdicts, "score") if verdicts else {}
+    if scale.kind == "ordinal" and len(counts.keys() | answers.keys()) > 2:
+        return
+    if len(counts) > 1 and sum(list(counts.values())[:2]) >= (1 - MOST_STRAYS) * sum(counts.values()):
+        raise which_passes(cases.labels or cases, [spellings[word] for word in list(counts)[:2]])
+
+
 def holds_pairs(cases: Table) -> bool:
-    return all(side in cases for side in PAIR_WORDS if side.startswith("output"))
+    return "output_a" in cases and "output_b" in cases
+
+
+def _are_a_known_pair(counts: dict[str, int]) -> bool:
+    """Such as good and bad. A few strays among them are faults, and make no third class."""
+    known = {word: count for word, count in counts.items() if number(word) is None and pass_or_fail(word)}
+    one_sided = len({pass_or_fail(word) for word in known}) < min(len(counts), 2)
+    return not one_sided and sum(known.values()) >= (1 - MOST_STRAYS) * sum(counts.values())
 
 
 def _words(table: Table, column: str) -> dict[str, str]:
@@ -49,13 +71,10 @@ def _words(table: Table, column: str) -> dict[str, str]:
     return {word: text for word, text in words.items() if word not in UNDECIDED}
 
 
-def fitted(rubric: Rubric, cases: Table) -> Rubric:
-    """A rubric that says nothing of its answers compares, when the cases are pairs."""
-    plain = rubric.answers == Scale() and not (rubric.criteria or rubric.parse or rubric.raw)
-    return rubric.changed(pairwise=True) if plain and holds_pairs(cases) and "output" not in cases else rubric
-
-
 def scale_of(rubrics: Sequence[Rubric], cases: Table, verdicts: Table | None = None) -> Scale:
     if len({rubric.answers for rubric in rubrics}) > 1:
         raise InputError("the rubrics of one run must allow the same answers. Run them apart, with --where stage=NAME.")
-    return rubrics[0].answers if rubrics else infer_scale(cases, verdicts)
+    scale = rubrics[0].answers if rubrics else infer_scale(cases, verdicts)
+    if not rubrics or (rubrics[0].fit and rubrics[0].fit.scale):
+        require_good_and_bad(scale, cases, verdicts)
+    return scale

@@ -1,20 +1,22 @@
 """Any table that a user holds, as text cells under our column names."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, Protocol, Self, TypeAlias, TypeVar
 from unicodedata import normalize
 
 import polars as pl
 
-from trueup.domain.case import HIDDEN, SHOWN
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.scale import folded
 from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
-from trueup.read.nested import with_nested, without_field
+from trueup.read.column_names import HEADER_NAMES, HOLDS_WORK, with_our_names
+from trueup.read.leaks import Secrets, without_secrets
+from trueup.read.nested import column_at, dead_end
 from trueup.read.numbers import with_decimal_points
+from trueup.read.passing import with_pass_and_fail
 from trueup.read.table_formats import Loaded, load_table
 
 
@@ -29,7 +31,6 @@ TableSource: TypeAlias = str | PathLike[str] | Iterable[Mapping[str, Any]] | Dat
 
 Value = TypeVar("Value")
 
-_KNOWN = frozenset({*SHOWN, *HIDDEN, "id", "author", "group", "stage", "judge", "variant", "trial", "order"})
 # Label Studio's flat exports put the task's number over any `id` of the user's.
 _OF_LABEL_STUDIO = {"annotation_id", "lead_time"}
 
@@ -40,8 +41,16 @@ class Table(Loaded):
     """The table that its labels were joined from."""
     header: tuple[str, ...] = ()
     """The columns as the user has them, before any is renamed or added."""
+    origins: dict[str, str] = field(default_factory=dict)
+    """From each column that was renamed to the user's name for it, or the path that it was taken from."""
     telltales: frozenset[str] = frozenset()
     """Columns of objects from which a label or the like was taken."""
+    secrets: Secrets | None = None
+    """None for a table that was not read from the user's own files."""
+    hidden: tuple[str, ...] = ()
+    """The columns and keys that were taken out, so that no judge sees them."""
+    written: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)
+    """For each column that `--pass` reworded, the user's own words for pass and for fail."""
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame.columns
@@ -97,21 +106,24 @@ def read_table(source: TableSource, options: TableOptions, noun: str) -> Table:
     """`noun` names a table that has no file name, such as `cases`."""
     if isinstance(source, Table):
         return source
-    options = options.for_table(noun)
-    table = Table(**vars(load_table(source, options, noun, _KNOWN.union(options.columns.values()))))
+    mapped, options = options.columns, options.for_table(noun)
+    table = Table(**vars(load_table(source, options, noun, HEADER_NAMES.union(options.columns.values()))))
     if table.columns:
         table = table.using(_without_blank_rows(table))
     if not table.columns or table.frame.is_empty():
         raise InputError(f"{table.source}: holds no {noun}")
-    frame = with_nested(table.frame, [*options.columns.values(), *options.where])
-    table = replace(table, frame=frame, header=tuple(table.columns))
-    numbered = (table.numbered or {*table.columns} >= _OF_LABEL_STUDIO) and options.columns.get("id", "") not in table
-    table = filtered(_renamed(replace(table, numbered=numbered), options), options)
-    table = table.using(with_decimal_points(table.frame, table.fault))
+    given = replace(table, header=tuple(table.columns))
+    table = filtered(with_our_names(given, options), options, given.frame)
+    numbered = (table.numbered or {*given.columns} >= _OF_LABEL_STUDIO) and "id" not in table.origins
+    table = replace(table, frame=with_decimal_points(table.frame, table.fault), numbered=numbered)
+    table = with_pass_and_fail(table, options)
+    if noun in HOLDS_WORK:
+        table = without_secrets(table, options, mapped)
     if table.tool and "id" in table:
         from trueup.read.tools.identity import identified
 
-        return table.using(identified(table.frame))
+        table = table.using(identified(table.frame))
+    options.found.tables[noun, table.source] = table
     return table
 
 
@@ -124,32 +136,22 @@ def _without_blank_rows(table: Table) -> pl.DataFrame:
     return table.frame.filter(filled)
 
 
-def _renamed(table: Table, options: TableOptions) -> Table:
-    """The user's name goes away, so that a rubric cannot reach the label under it."""
-    taken = {ours: theirs for ours, theirs in options.columns.items() if theirs in table}
-    options.applied.update(("--map", theirs) for theirs in taken.values())
-    columns, telltales = table.frame.to_dict(), set()
-    inside = [theirs for ours, theirs in taken.items() if ours in HIDDEN and theirs not in table.header]
-    for parent, *path in (theirs.split(".") for theirs in inside):
-        if {parent, *(ours for ours, theirs in taken.items() if theirs == parent)} & {*SHOWN}:
-            columns[parent] = without_field(columns[parent], path)
-        else:
-            telltales.add(parent)
-    kept = {name: column for name, column in columns.items() if name not in taken.values()}
-    frame = pl.DataFrame(kept | {ours: columns[theirs] for ours, theirs in taken.items()})
-    return replace(table, frame=frame, telltales=frozenset(telltales))
-
-
-def filtered(table: Table, options: TableOptions) -> Table:
-    ours = {theirs: name for name, theirs in options.columns.items()}
+def filtered(table: Table, options: TableOptions, as_given: pl.DataFrame | None = None) -> Table:
+    """Applies `--where`, to our name for a column or to the user's in the frame `as_given`, which has the same rows."""
+    frames = (table.frame, table.frame if as_given is None else as_given)
+    keep = pl.repeat(True, table.frame.height, eager=True)
     for name, values in options.where.items():
-        if (column := name if name in table else ours.get(name, name)) not in table:
+        column = next((found for frame in frames if (found := column_at(frame, name)) is not None), None)
+        if column is None:
+            options.found.dead_ends.setdefault(name, dead_end(frames[1], name, table.source))
             continue
-        options.note_filter(name)
-        fold = str.strip if column == "id" else folded
-        wanted, present = set(map(fold, values)), table.spellings(column)
-        keep = table.frame[column].fill_null("").is_in([text for text in (*present, "") if fold(text) in wanted])
+        options.note("--where", name)
+        fold = str.strip if name in ("id", table.origins.get("id")) else folded
+        wanted, present = set(map(fold, values)), column.filter(keep).drop_nulls().unique(maintain_order=True)
+        keep &= column.fill_null("").is_in([text for text in (*present, "") if fold(text) in wanted])
         if not keep.any():
             raise InputError(f"{table.source}: no row has {name} = {listed(values)}. It has: {listed(present)}")
-        table = table.using(table.frame.filter(keep))
-    return table
+    if keep.all():
+        return table
+    skipped = (*table.skipped, f"{(~keep).sum():,} of the rows by --where")
+    return replace(table, frame=table.frame.filter(keep), skipped=skipped)

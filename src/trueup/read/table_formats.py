@@ -14,6 +14,7 @@ from trueup.domain.case import WORK
 from trueup.domain.errors import InputError
 from trueup.domain.limits import require_cells
 from trueup.domain.table_options import TableOptions
+from trueup.domain.usual_names import USUAL_NAMES
 from trueup.read.cells import Cells, Names, from_records, from_typed, merged_spellings
 from trueup.read.documents import load_json
 from trueup.read.json_lines import from_json_lines, holds_lines, json_lines
@@ -41,7 +42,7 @@ class Loaded:
 def load_table(source: object, options: TableOptions, noun: str, known: Collection[str]) -> Loaded:
     """Loads a file, records or a data frame. The `known` column names tell a header from the rows around it."""
     if isinstance(source, str | PathLike):
-        work = {*WORK, *(theirs for ours, theirs in options.columns.items() if ours in WORK)}
+        work = {*WORK, *USUAL_NAMES["output"], *(theirs for ours, theirs in options.columns.items() if ours in WORK)}
         return _from_file(Path(source), options, Names(known, work))
     return _loaded(_from_memory(source, noun), noun)
 

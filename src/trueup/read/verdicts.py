@@ -7,9 +7,11 @@ import polars as pl
 from trueup.domain import judgment_table
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.judgment import CAUSES, WARN
+from trueup.domain.label_words import VERDICT
 from trueup.domain.scale import FAIL, PASS, UNDECIDED, Scale, folded, number
 from trueup.read.cases import require_unique
 from trueup.read.cells import ROW
+from trueup.read.passing import require_direction
 from trueup.read.table import Table
 from trueup.read.verdict_details import details, scores_from_chances
 
@@ -72,6 +74,8 @@ def answer_column(table: Table) -> str:
 
 def _answers(table: Table, scale: Scale, threshold: float | None) -> list[pl.Series]:
     column = answer_column(table)
+    if scale.kind == "binary" and threshold is None:
+        require_direction(table, column, VERDICT)
     warnings = [text for text in table.spellings(column) if folded(text) == WARN] if scale.kind == "binary" else []
 
     def verdict(text: str) -> str | None:
@@ -87,7 +91,8 @@ def _answers(table: Table, scale: Scale, threshold: float | None) -> list[pl.Ser
     written = table.converted(column, lambda text: folded(text) not in UNDECIDED, pl.Boolean).fill_null(False)
     if written.any() and verdicts.null_count() == len(verdicts):
         found = listed(map(shown, table.spellings(column)), 4)
-        raise table.fault(table.frame[ROW].filter(written)[0], f"no {column} is {scale.describe()}: {found}")
+        advice = ". Say which is good work with --pass verdict=VALUE." if scale.kind == "binary" else ""
+        raise table.fault(table.frame[ROW].filter(written)[0], f"no {column} is {scale.describe()}: {found}{advice}")
     stated = table.converted("cause", lambda text: text if text in CAUSES else None, pl.String)
     lack = pl.when(written).then(pl.lit("off_scale")).otherwise(stated.fill_null("not_recorded"))
     is_score = scale.kind == "ordinal"

@@ -6,11 +6,13 @@ from typing import Any, TypeVar
 from trueup.domain.judgment import CAUSES
 from trueup.domain.reports.base import Part, Report
 from trueup.domain.reports.comparison import ComparisonReport
+from trueup.domain.reports.cost import Cost
 from trueup.domain.reports.gate import GateReport
 from trueup.domain.reports.grading import IssueMatch
 from trueup.domain.reports.hardening import Change, Diagnosis, HardeningReport
 from trueup.domain.reports.improvement import Attempt
 from trueup.domain.reports.probe import Survivor
+from trueup.domain.reports.reading import UnreadReply
 from trueup.domain.reports.score import ModelScore
 from trueup.domain.reports.skill import Mark, SkillReport, Trial
 from trueup.domain.reports.verdicts import VerdictReport
@@ -36,6 +38,8 @@ def _cause_only(said: str) -> str:
 _FIELDS: Mapping[type[Part], Mapping[str, Callable[[Any], Any]]] = {
     # A provider's error can quote the request. The command writes it to standard error.
     Report: {"stopped": lambda _: "the budget, the provider or an interrupt stopped it"},
+    UnreadReply: {"reply": _emptied, "parse": _emptied},
+    Cost: {"request": lambda _: None},
     GateReport: {"reason": _emptied, "no_verdict": _cause_only},
     VerdictReport: {"verdicts": lambda rows: [{key: row.get(key) for key in _OF_A_VERDICT} for row in rows]},
     IssueMatch: dict.fromkeys(("issue", "evidence", "candidates"), _marked),

@@ -7,7 +7,7 @@ from typing import Any
 
 from trueup.backends.base import Backend
 from trueup.domain.exchange import Call, Plan, Round, total_usd
-from trueup.domain.reports.cost import Cost
+from trueup.domain.reports.cost import Cost, FirstRequest
 from trueup.ledger import replies
 from trueup.ledger.database import Ledger
 
@@ -35,9 +35,15 @@ def estimate(
                     reused=len(own) - len(requests),
                     usd=usd,
                     most_usd=most_usd,
+                    request=None if backend.style == "replay" else _in_full(own[0][0]),
                 )
             )
     return costs
+
+
+def _in_full(call: Call) -> FirstRequest:
+    schema = call.request.schema
+    return FirstRequest(case=call.case, messages=call.request.messages, reply_schema=dict(schema) if schema else None)
 
 
 def _calls(plans: Sequence[Plan[Any]], ledger: Ledger | None) -> tuple[dict[str, Call], dict[str, Call]]:

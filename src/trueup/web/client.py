@@ -7,14 +7,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Unpack
 from urllib.parse import urlsplit
 
 from trueup.domain.errors import InputError, StorageError
 from trueup.domain.reports.attempts import AttemptsReport
 from trueup.domain.reports.base import Report
 from trueup.domain.reports.gate import GateReport
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import Constants, ReadOptions, TableOptions
 from trueup.read.settings import read_settings
 from trueup.read.work import read_work
 
@@ -26,11 +26,19 @@ _CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSCo
 
 
 def gate(
-    work: str | None, *, files: Sequence[str], rubric: Path | None, judge: str | None, **described: object
+    work: str | None,
+    *,
+    files: Sequence[str],
+    rubric: Path | None,
+    judge: str | None,
+    constants: Constants,
+    **described: object,
 ) -> GateReport:
     """Takes what `trueup.gate` takes."""
-    if rubric or judge:
-        raise InputError("with TRUEUP_URL the server chooses the rubric and the judge: leave out --rubric and --judge")
+    if rubric or judge or constants:
+        raise InputError(
+            "with TRUEUP_URL the server chooses the rubric and the judge: leave out --rubric, --set and --judge"
+        )
     read = read_work(files, [Path.cwd()], read_settings().root) if files else None
     output = "\n\n".join(part for part in (work, read and read.text) if part)
     report = _post("gate", {"output": output, **described}, GateReport)
@@ -39,12 +47,15 @@ def gate(
 
 
 def import_attempts(
-    source: Path, *, labels: Path | None, stage: str | None, author: str | None, columns: ColumnMap, where: RowFilter
+    source: Path, *, labels: Path | None, stage: str | None, author: str | None, **reading: Unpack[ReadOptions]
 ) -> AttemptsReport:
     """The whole file is checked before any of it is sent."""
-    from trueup.read.attempts import read_attempts  # The gate has no use for polars.
+    # The gate has no use for polars.
+    from trueup.read.account import account_of
+    from trueup.read.attempts import read_attempts
 
-    read = read_attempts(source, TableOptions.of(columns, where, labels), stage, author)
+    options = TableOptions.of(labels=labels, **reading)
+    read = read_attempts(source, options, stage, author)
     rows = [
         row.fields | {"id": row.id, "stage": row.stage, "rubric": row.rubric, "time": row.time, "outcome": row.label}
         for row in read.rows
@@ -53,6 +64,7 @@ def import_attempts(
     rows = [{"output": None} | row for row in rows] if read.has_work else rows
     parts = [_post("attempts", {"attempts": batch}, AttemptsReport) for batch in _batches(rows)]
     return AttemptsReport(
+        read=account_of(options),
         added=sum(part.added for part in parts),
         settled=sum(part.settled for part in parts),
         unchanged=sum(part.unchanged for part in parts),

@@ -8,7 +8,8 @@ from typing import Literal
 from trueup.domain import transcript
 from trueup.domain.case import Case, structured
 from trueup.domain.errors import InputError
-from trueup.domain.rubric import PLACEHOLDER, Rubric
+from trueup.domain.rubric import Rubric
+from trueup.domain.template.slots import Slot, Template
 
 _BEFORE_THE_CHAT = ("input", "context", "references")
 _SHORT_LINE = 70
@@ -63,9 +64,15 @@ def sections(case: Case, rubric: Rubric | None) -> list[Section]:
     return found + (outputs or [Section(_OUTPUTS["output"], "field", [], judged=True)])
 
 
-def for_a_person(prompt: str) -> str:
-    """Each placeholder becomes the title under which the case shows that column."""
-    return PLACEHOLDER.sub(lambda found: f"[{_title(found[1].casefold())}, below]", prompt).strip()
+def for_a_person(template: Template, rubric: Rubric) -> str:
+    """Each slot becomes its constant, or the title under which the case shows that column."""
+
+    def pointer(slot: Slot) -> str:
+        if slot.name in rubric.constants:
+            return rubric.constants[slot.name]
+        return f"[{_title(rubric.places[slot.name][0])}, below]"
+
+    return (template.filled(pointer) if template.jinja is None else template.jinja).strip()
 
 
 def _title(column: str) -> str:

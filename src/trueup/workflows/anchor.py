@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from trueup.domain.anchor import HeldAnchor, Reading
 from trueup.domain.errors import InputError
@@ -14,13 +14,14 @@ from trueup.domain.judgment import CAUSES, Judgment
 from trueup.domain.progress import Progress
 from trueup.domain.reports.anchors import AnchorReport, AnchorResult, Rederived
 from trueup.domain.reports.base import Spend, worst
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.judging.judge import Task
 from trueup.judging.readings import reading_of, with_score
 from trueup.read.anchor_subjects import Subject, chosen_cases, read_entries, subject_of
 from trueup.read.anchor_writing import add_reading
 from trueup.read.anchors import FOLDER, parse_anchor, read_anchors
 from trueup.read.rubric import RubricSource
+from trueup.read.slots import with_constants
 from trueup.read.text import read_text
 from trueup.workflows.arms import line_up_arms
 from trueup.workflows.project import JudgeSource, Project, several
@@ -38,10 +39,9 @@ def record_anchors(
     copy: bool = False,
     fresh: bool = False,
     budget: float | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> AnchorReport:
     """Add a reading to the anchor of each control in a table of cases, of each of `ids`, or of one whole file.
 
@@ -50,17 +50,17 @@ def record_anchors(
     source, limits = Path(artifact), Limits(budget, None, confirm, on_progress)
     if entries is not None and judge:
         raise InputError("give a judge or --entries, not both")
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         root, options = project.settings.root, project.options
         cases, whole = chosen_cases(source, options, root, several(ids), role, as_text=copy or entries is None)
         if entries is not None:
             if cases.frame.height > 1:
                 raise InputError("--entries describes one artifact: name it with --id")
+            paper = next((with_constants(its, options) for its in project.rubrics(several(rubric))), None)
             options.require_applied()
-            paper = next(iter(project.rubrics(several(rubric))), None)
             subject = subject_of(cases.frame.row(0, named=True), source, whole, paper, root, options)
             _add(subject, with_score(read_entries(Path(entries))), None, paper.version if paper else None, copy)
-            return _report(read_anchors([subject.path]))
+            return project.with_account(_report(read_anchors([subject.path])))
 
         arms = line_up_arms(project, cases, several(rubric), several(judge)).arms
         if not (arms[0].scale.can_fail or arms[0].scale.kind == "ordinal"):
@@ -78,8 +78,8 @@ def record_anchors(
                 if said and said.cause:
                     notes.append(f"{case.id} was not recorded: {CAUSES[said.cause]}.")
                 elif said:
-                    reading = reading_of(said, arm.rubric, arm.scale, quoting=copy)
-                    _add(subject, reading, arm.judge.name, arm.rubric.version if arm.rubric else None, copy)
+                    measured = reading_of(said, arm.rubric, arm.scale, quoting=copy)
+                    _add(subject, measured, arm.judge.name, arm.rubric.version if arm.rubric else None, copy)
                     recorded.append(subject.path)
             return run.finish(_report(read_anchors(recorded), notes))
 
@@ -121,6 +121,8 @@ def verify_anchors(
             budget=None if budget is None else max(0.0, budget - (spend.usd or 0)),
             columns=found.map,
             where=found.where,
+            hide=found.hide,
+            show=found.show,
             confirm=confirm,
         )
         usd = total_usd([spend.usd, again.spend.usd])

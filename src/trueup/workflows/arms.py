@@ -12,11 +12,13 @@ from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
 from trueup.judging.entries import judged_parts
 from trueup.judging.judge import Judge, Task
+from trueup.judging.templates import UnfilledError, template_request
 from trueup.judging.view import visible
 from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import freeze, require_work
+from trueup.read.fitting import fitted
 from trueup.read.rubric import RubricSource, read_rubric
-from trueup.read.scales import fitted, scale_of
+from trueup.read.scales import scale_of
 from trueup.read.table import Table
 from trueup.workflows.project import JudgeSource, Project
 
@@ -62,7 +64,8 @@ def line_up_arms(
     stages: list[str | None] = staged.frame["stage"].unique(maintain_order=True).to_list()
     panels = {stage: project.judges(judges, stage) for stage in (stages if not judges else [None])}
     papers = {stage: project.rubrics(rubrics, stage) for stage in (stages if not rubrics else [None])}
-    papers = {stage: [fitted(rubric, cases) for rubric in its] for stage, its in papers.items()}
+    papers = {stage: [fitted(rubric, cases, project.options) for rubric in its] for stage, its in papers.items()}
+    project.options.require_found()
     scale = scale_of([rubric for its in papers.values() for rubric in its], cases)
     corpus = freeze(cases, scale, author)
     arms = [
@@ -74,7 +77,10 @@ def line_up_arms(
     for judge, rubric in {(arm.judge.name, id(arm.rubric)): (arm.judge, arm.rubric) for arm in arms}.values():
         judge.require(rubric)
         if judge.case_ids is None:
+            project.options.found.asks_a_judge = True
             require_work(cases, rubric, scale)
+            if rubric and rubric.is_template:
+                _require_fillable(cases, corpus, rubric)
             if rubric and rubric.by_entry:
                 _require_in_entries(cases, corpus, rubric)
         elif judge.case_ids.isdisjoint(corpus.frame["id"]):
@@ -83,8 +89,20 @@ def line_up_arms(
     return Lineup(corpus, scale, arms)
 
 
+def _require_fillable(cases: Table, corpus: Corpus, rubric: Rubric) -> None:
+    """A case that cannot fill the prompt gets no verdict, but a prompt that no case can fill is a mistake."""
+    fault = None
+    for case in corpus.cases():
+        try:
+            template_request(rubric, judged_parts(visible(case, rubric), rubric)[0])
+            return
+        except UnfilledError as error:
+            fault = fault or error
+    raise InputError(f"{cases.source}: no case can fill the slots of {rubric.name}: {fault}")
+
+
 def _require_in_entries(cases: Table, corpus: Corpus, rubric: Rubric) -> None:
-    for name in rubric.used_columns:
+    for name in rubric.named_columns:
         entries = (entry for case in corpus.cases() for entry in judged_parts(visible(case, rubric), rubric))
         if name not in cases and not any(name in entry for entry in entries):
             raise cases.missing(name)

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from typing import Any
+from typing import Any, Unpack
 
 from trueup.domain.access import Action
 from trueup.domain.arming import Change
+from trueup.domain.case import SHOWN
 from trueup.domain.errors import shown
 from trueup.domain.reports.attempts import AttemptsReport
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.ledger import armings, attempts
 from trueup.ledger.database import now
 from trueup.read.attempts import AttemptFile, read_attempts
@@ -26,20 +27,19 @@ def import_attempts(
     labels: TableSource | None = None,
     stage: str | None = None,
     author: str | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> AttemptsReport:
     """Importing again changes nothing, except that a new outcome settles a known attempt."""
-    with Project(TableOptions.of(columns, where, labels)) as project:
+    with Project(TableOptions.of(labels=labels, **reading)) as project:
         project.require(Action.SUBMIT)
-        return _record(project, read_attempts(source, project.options, stage, author))
+        return project.with_account(_record(project, read_attempts(source, project.options, stage, author)))
 
 
 def receive_attempts(rows: list[dict[str, Any]]) -> AttemptsReport:
     """For rows that come from another machine, and so may name no file on this one."""
     with Project() as project:
         project.require(Action.SUBMIT)
-        return _record(project, read_attempts(rows, project.options, trusted=False))
+        return _record(project, read_attempts(rows, _text_is_work(rows), trusted=False))
 
 
 def record_attempt(
@@ -55,7 +55,7 @@ def record_attempt(
     with Project() as project:
         project.require(Action.SUBMIT)
         row = fields | {"id": id, "output": output, "stage": stage, "outcome": outcome, "time": time or now()}
-        read = read_attempts([row], project.options)
+        read = read_attempts([row], _text_is_work([row]))
         return _record(project, read).model_copy(update={"id": read.rows[0].id})
 
 
@@ -70,6 +70,13 @@ def settle(attempt: str, outcome: str) -> AttemptsReport:
     if known.arming:
         report.notes.append("An armed gate decided it, so this outcome enters no corpus. Only audits do.")
     return report
+
+
+def _text_is_work(rows: list[dict[str, Any]]) -> TableOptions:
+    """What a program hands over as text is the work as it was made, whatever keys its JSON has."""
+    given = {name for row in rows for name in SHOWN if isinstance(row.get(name), str)}
+    objects = {name for row in rows for name in SHOWN if isinstance(row.get(name), dict | list)}
+    return TableOptions.of(show=sorted(given - objects - {"files"}))
 
 
 def _record(project: Project, read: AttemptFile) -> AttemptsReport:

@@ -165,7 +165,7 @@ class Bench:
 
 
 def _key(call: Call) -> tuple[object, ...]:
-    return call.backend, call.case, call.draw, call.request.system, call.request.user
+    return call.backend, call.case, call.draw, call.request.system, call.request.earlier, call.request.user
 
 
 def _rank(entry: Entry) -> float:

@@ -3,20 +3,21 @@
 import copy
 import os
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from trueup.domain.arming import NO_RUBRIC, Binding
-from trueup.domain.case import Case
+from trueup.domain.case import SHOWN, Case
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import foreseen
-from trueup.domain.rubric import Rubric
+from trueup.domain.rubric import Fit, Place, Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
 from trueup.domain.table_options import TableOptions
-from trueup.judging.judge import Judge, Task
+from trueup.judging.judge import Judge, SingleJudge, Task
 from trueup.read.rubric import read_rubric
+from trueup.read.slots import Columns, with_constants, with_places
 from trueup.workflows.project import Project
 
 _SAMPLE_COLUMNS = ("input", "context", "references", "output")
@@ -48,9 +49,24 @@ def configured_judge(project: Project, stage: str) -> str | None:
     return project.settings.stage(stage).judge or project.settings.judge
 
 
-def bind(project: Project, stage: str, rubric_file: Path | None, judge: Judge, folder: Path | None = None) -> Bound:
-    """`folder` is where the paths in the judge's spec start, if not at the project's root."""
-    rubric = read_rubric(rubric_file) if rubric_file else None
+def bind(
+    project: Project,
+    stage: str,
+    rubric_file: Path | None,
+    judge: Judge,
+    columns: Columns | Binding,
+    folder: Path | None = None,
+) -> Bound:
+    """The rubric's slots are filled from `columns`, or as under an earlier binding.
+
+    `folder` is where the paths in the judge's spec start, if not at the project's root.
+    """
+    options = project.options
+    rubric = with_constants(read_rubric(rubric_file), options) if rubric_file else None
+    if rubric and isinstance(columns, Columns):
+        rubric = options.found.rubrics[rubric.name] = with_places(rubric, columns, options)
+    elif rubric and isinstance(columns, Binding):
+        rubric = rubric.changed(fit=Fit(places={name: (name,) for name in SHOWN} | columns.places))
     judge.require(rubric)
     if rubric and not rubric.answers.can_fail:
         raise InputError(
@@ -67,6 +83,12 @@ def bind(project: Project, stage: str, rubric_file: Path | None, judge: Judge, f
         judge_folder=_from_root(folder or root, root),
         columns=project.options.columns,
         where=project.options.where,
+        passing=options.passing,
+        places=_places_to_keep(rubric) if rubric else {},
+        constants={name: text for name, text in options.constants.items() if isinstance(text, str)},
+        constant_files={
+            name: _from_root(file, root) for name, file in options.constants.items() if isinstance(file, Path)
+        },
         family=judge.family,
         judge_fingerprint=judge.fingerprint,
         prompt=_prompt_hash(judge, rubric),
@@ -74,14 +96,23 @@ def bind(project: Project, stage: str, rubric_file: Path | None, judge: Judge, f
     return Bound(binding, judge, rubric)
 
 
-def reopen(project: Project, binding: Binding, rubric_file: Path | None = None, judge: str | None = None) -> Bound:
-    """From the files as they are now. `rubric_file` and `judge` stand in for the binding's own."""
+def reopen(
+    project: Project,
+    binding: Binding,
+    rubric_file: Path | None = None,
+    judge: str | None = None,
+    other_constants: Mapping[str, str | Path] | None = None,
+) -> Bound:
+    """From the files as they are now. `rubric_file`, `judge` and `other_constants` stand in for the binding's own."""
     root = project.settings.root
     reading = copy.copy(project)  # It shares the backends, and reads a recording as the binding did.
-    reading.options = TableOptions(dict(binding.columns), dict(binding.where))
+    constants = binding.constants | {name: root / file for name, file in binding.constant_files.items()}
+    constants |= other_constants or {}
+    reading.options = TableOptions(dict(binding.columns), dict(binding.where), binding.passing, constants=constants)
     folder = root / binding.judge_folder if judge is None else root
     own_file = root / binding.rubric_file if binding.rubric_file else None
-    return bind(reading, binding.stage, rubric_file or own_file, reading.judge(judge or binding.judge, folder), folder)
+    opened = reading.judge(judge or binding.judge, folder)
+    return bind(reading, binding.stage, rubric_file or own_file, opened, binding, folder)
 
 
 def as_configured(project: Project, binding: Binding) -> Bound:
@@ -98,6 +129,10 @@ def scoring_command(project: Project, corpus: str, binding: Binding) -> str:
         words += ["--judge", binding.judge]
     words += [word for name, column in binding.columns.items() for word in ("--map", f"{name}={column}")]
     words += [word for name, kept in binding.where.items() for value in kept for word in ("--where", f"{name}={value}")]
+    words += [word for value in binding.passing for word in ("--pass", value)]
+    files = {name: f"@{os.path.relpath(project.settings.root / file)}" for name, file in binding.constant_files.items()}
+    texts = {name: "@" * text.startswith("@") + text for name, text in binding.constants.items()}
+    words += [word for name, text in (texts | files).items() for word in ("--set", f"{name}={text}")]
     return shlex.join(words)
 
 
@@ -108,13 +143,22 @@ def first_scoring_command(project: Project, corpus: str, stages: Iterable[str]) 
     return f"trueup calibrate --corpus {corpus}{blanks}"
 
 
+def _places_to_keep(rubric: Rubric) -> dict[str, Place]:
+    """Our own columns are found again without a table."""
+    return {name: place for name, place in rubric.places.items() if not (name in SHOWN and place == (name,))}
+
+
 def _prompt_hash(judge: Judge, rubric: Rubric | None) -> str:
     columns = (*_SAMPLE_COLUMNS, *(rubric.named_columns if rubric else ()))
     case = Case("sample", {name: "sample" for name in columns if name != "messages"})
     requests = [
         call.request for call in foreseen(judge.plan(Task(case, rubric, rubric.answers if rubric else Scale())))
     ]
-    return digest([(request.system, request.user, request.schema, request.choices) for request in requests])[:16]
+    asked: list[object] = [request.identity for request in requests]
+    # The sample is the same in every column, so it cannot show which column a slot takes.
+    moved = {name: place for name, place in (rubric.places if rubric else {}).items() if place != (name,)}
+    words = dict(judge.words) if isinstance(judge, SingleJudge) and judge.style != "replay" else {}
+    return digest([*asked, moved, words] if moved or words else asked)[:16]
 
 
 def _from_root(path: Path, root: Path) -> str:

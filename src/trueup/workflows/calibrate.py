@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 from trueup.domain.errors import InputError
 from trueup.domain.progress import Progress
 from trueup.domain.reports.calibration import CalibrationReport
 from trueup.domain.reports.cost import CostReport
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.labels import labelled
 from trueup.read.rubric import RubricSource
@@ -40,10 +41,9 @@ def calibrate(
     batch: bool = False,
     engine: str | None = None,
     author: str | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> CalibrationReport:
     """Measure each judge and rubric against the labels, known issues and controls of `cases`.
 
@@ -54,7 +54,7 @@ def calibrate(
     limits = Limits(budget, concurrency, confirm, on_progress, batch, engine)
     if judge and verdicts is not None:
         raise InputError("give a judge or recorded verdicts, not both")
-    with Project(TableOptions.of(columns, where, labels)) as project:
+    with Project(TableOptions.of(labels=labels, **reading)) as project:
         read = read_with_issues(project, cases, known_issues, with_work=verdicts is None)
         ids = read.cases.frame["id"]
         recorded = read.verdicts if verdicts is None else read_verdicts(verdicts, project.options, ids)
@@ -83,19 +83,18 @@ def estimate(
     full: bool = False,
     fresh: bool = False,
     batch: bool = False,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> CostReport:
     """What `calibrate` would cost with the same arguments. It makes no call and needs no key."""
     from trueup.workflows.arms import line_up_with_anchors
     from trueup.workflows.calibrate_live import Sampling, cost_of
 
-    with Project(TableOptions.of(columns, where, labels)) as project:
+    with Project(TableOptions.of(labels=labels, **reading)) as project:
         read = read_with_issues(project, cases, known_issues, with_work=True)
         if read.verdicts and not judge:
-            return CostReport()
+            return project.with_account(CostReport())
         lineup = line_up_with_anchors(project, read.cases, several(rubric), several(judge))
-        return cost_of(project, lineup, Sampling(trials, full, fresh=fresh), batch)
+        return project.with_account(cost_of(project, lineup, Sampling(trials, full, fresh=fresh), batch))
 
 
 def read_with_issues(

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.reports.capture import CaptureReport, Drawn
 from trueup.domain.role import role_of
 from trueup.domain.scale import FAIL, PASS, Scale, number_text
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.ledger import attempts, scorings
 from trueup.ledger.database import now
 from trueup.ledger.frames import store_corpus
@@ -54,19 +54,18 @@ def capture(
     candidates: int | None = None,
     seed: int = 0,
     author: str | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> CaptureReport:
     """From the settled attempts, or from labelled `cases`, which are taken whole unless a limit is given."""
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         actor, notes = project.require(Action.CAPTURE), list[str]()
         if not (name := name.strip()) or name.casefold() == scorings.LATEST:
             raise InputError(f"a corpus needs a name of its own, not {shown(name)}")
         if any(limit is not None and limit < 2 for limit in (per_pair, candidates)):
             raise InputError("--per-pair and --candidates must be 2 or more")
         if cases is None:
-            if author or columns or where:
-                raise InputError("--author, --map and --where are for a file: give it with --from")
+            if author or any(reading.values()):
+                raise InputError("--author, --map, --where and the like are for a file: give it with --from")
             start = _start(window, since)
             population = _settled_attempts(project, start, notes)
             chances = _draw(population, per_pair or PER_PAIR, candidates or CANDIDATES, seed, notes)
@@ -85,7 +84,7 @@ def capture(
     report = CaptureReport(corpus=corpus, name=name, description=description, since=start, cases=len(rows), pairs=pairs)
     report.notes = notes + _size_advice(pairs) + _author_advice(rows)
     report.next = first_scoring_command(project, corpus, (pair.stage for pair in pairs))
-    return report
+    return project.with_account(report)
 
 
 def _start(window: str | None, since: str | None) -> str:

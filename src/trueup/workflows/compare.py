@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 from trueup.domain.errors import InputError, shown
 from trueup.domain.progress import Progress
 from trueup.domain.reports.comparison import ComparisonReport
 from trueup.domain.reports.cost import CostReport
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.judging.reply_field import is_path
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.fixture_folders import fixture_folders, read_fixture_folders
@@ -37,10 +38,9 @@ def compare(
     fresh: bool = False,
     budget: float | None = None,
     concurrency: int | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> ComparisonReport:
     """Compare two versions of a rubric on `cases`, a table or a folder of fixtures.
 
@@ -57,7 +57,7 @@ def compare(
     recorded = verdicts is not None or old is not None or new is not None
     if recorded and judge:
         raise InputError("give a judge with two rubrics, or recorded verdicts with --old and --new, not both")
-    with Project(TableOptions.of(columns, where, labels)) as project:
+    with Project(TableOptions.of(labels=labels, **reading)) as project:
         if not recorded:
             return _live(project, cases, rubrics, judge, field, trials).run(limits, fresh)
         if _folder(verdicts):
@@ -75,13 +75,12 @@ def estimate_comparison(
     field: str | None = None,
     trials: int = 3,
     fresh: bool = False,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> CostReport:
     """What the opening trials of `compare` would cost with the same arguments. It makes no call and needs no key."""
     _require_path(field)
-    with Project(TableOptions.of(columns, where, labels)) as project:
-        return _live(project, cases, several(rubric), judge, field, trials).cost(fresh)
+    with Project(TableOptions.of(labels=labels, **reading)) as project:
+        return project.with_account(_live(project, cases, several(rubric), judge, field, trials).cost(fresh))
 
 
 def _require_path(field: str | None) -> None:

@@ -65,9 +65,12 @@ def style_of(judge: Judge) -> str | None:
 
 
 def _as_told(rubric: Rubric, judge: Judge, persona: str | None, field: str | None) -> Rubric:
-    if persona and rubric.needs_judge and not rubric.raw and "persona" not in rubric.named_columns:
+    if persona and rubric.needs_judge and not rubric.is_template and "persona" not in rubric.named_columns:
         if style_of(judge) == "chat":
-            rubric = rubric.changed(text=f"Take this persona throughout: {persona}\n\n{rubric.text}")
+            # As a constant, so that braces in the persona's own text are no slots.
+            lead = persona if rubric.raw is False else "{{persona}}"
+            text = f"Take this persona throughout: {lead}\n\n{rubric.text}"
+            rubric = rubric.changed(text=text, constants=rubric.constants | {"persona": persona})
         else:
             rubric = rubric.changed(columns=(*rubric.columns, "persona"))
     # With `parse`, no reply form is imposed, and the rubric's own text says how to answer.

@@ -25,10 +25,10 @@ from trueup.judging.reply_field import read_field
 from trueup.ledger.frames import store_corpus
 from trueup.ledger.rubrics import first_seen, load_rubric, store_rubric
 from trueup.read.cases import CaseFile, freeze, require_work
+from trueup.read.fitting import fitted
 from trueup.read.fixtures import fixtures_in
 from trueup.read.revisions import rubric_at
 from trueup.read.rubric import RubricSource, read_rubric, rubric_text
-from trueup.read.scales import fitted
 from trueup.runner.estimate import estimate
 from trueup.workflows.compare_benches import Trial, set_up, style_of
 from trueup.workflows.compare_common import concluded, field_scale, fields_of, joint_scale
@@ -55,8 +55,10 @@ class LiveComparison:
         if not 1 <= trials <= 100:
             raise InputError("trials must be from 1 to 100")
         self._project, self._read, self._field, cases = project, read, field, read.cases
-        self._rubrics = rubrics = [fitted(_snapshot(project, source), cases) for source in sources]
+        self._rubrics = rubrics = [fitted(_snapshot(project, source), cases, project.options) for source in sources]
         self._judge = project.judges(several(judge))[0]
+        project.options.found.asks_a_judge = True
+        project.options.require_found()
         self._fixtures = fixtures_in(cases)
         fields, scale = self._reading(())
         self._corpus = freeze(cases, scale)
@@ -176,8 +178,10 @@ def _cautions(
     }
     if unused:
         notes.append(f"These metrics are no field of the judge's replies, and were not used: {listed(sorted(unused))}.")
-    if any(f.persona for f in fixtures.values()) and any(r.raw and "persona" not in r.named_columns for r in rubrics):
-        notes.append("A raw prompt is sent with nothing added: it takes the fixtures' personas only at {{persona}}.")
+    if any(f.persona for f in fixtures.values()) and any(
+        r.is_template and "persona" not in r.named_columns for r in rubrics
+    ):
+        notes.append("A template is sent with nothing added: it takes the fixtures' personas only at {persona}.")
     return notes
 
 

@@ -15,10 +15,11 @@ from trueup.judging.reply_field import read_field
 from trueup.ledger.frames import store_corpus
 from trueup.read.cases import freeze
 from trueup.read.cells import ROW
+from trueup.read.fitting import as_meaning
 from trueup.read.fixtures import fixtures_in
 from trueup.read.label_matching import require_same_work
 from trueup.read.rubric import RubricSource
-from trueup.read.scales import fitted, scale_of
+from trueup.read.scales import scale_of
 from trueup.read.table import Table
 from trueup.read.verdicts import keyed, read_recorded
 from trueup.workflows.compare_common import concluded, field_scale, fields_of
@@ -38,13 +39,14 @@ def compare_recorded(
     notes: list[str],
 ) -> ComparisonReport:
     """A rubric, if one is given, says only what the verdicts mean."""
-    project.options.require_applied()
+    project.options.require_found()
     verdicts, names = _two_arms(keyed(verdicts), variants)
     if cases:
         require_same_work(cases, verdicts)
     cases = cases or verdicts.using(verdicts.frame.select("id", ROW).unique("id", keep="first", maintain_order=True))
     fixtures = fixtures_in(cases)
-    meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
+    meaning = [as_meaning(rubric, cases, project.options) for rubric in project.rubrics(rubrics)] if rubrics else []
+    project.options.require_applied()
     if verdicts.tool and not field:
         verdicts = with_replies_read(verdicts, scale_of(meaning, cases, verdicts), meaning[0] if meaning else None)
     if field or ("reply" in verdicts and not {"verdict", "score"} & {*verdicts.columns}):

@@ -15,10 +15,13 @@ from trueup.ledger import armings
 from trueup.ledger.frames import load_corpus
 from trueup.read.cases import require_work
 from trueup.read.cells import ROW
+from trueup.read.fitting import columns_of
+from trueup.read.rubric import read_rubric
+from trueup.read.slots import Columns
 from trueup.read.table import Table
 from trueup.workflows.arms import Arm
 from trueup.workflows.bindings import Bound, bind, configured_rubric, reopen, scoring_command
-from trueup.workflows.exposure import Exposure, case_contents
+from trueup.workflows.exposure import Exposure, cases_also_in
 from trueup.workflows.project import Project
 
 
@@ -45,7 +48,7 @@ def chosen_contenders(
         files: list[Path | None] = [*rubrics] or [configured_rubric(project, stage)]
         for place, judge in enumerate(project.judges(judges, stage)):
             for file in files:
-                bound = bind(project, stage, file, judge, Path.cwd() if judges else None)
+                bound = bind(project, stage, file, judge, _columns(cases, stage, file), Path.cwd() if judges else None)
                 entry = Entry(binding=bound.binding, series=series, on_trial=place == 0)
                 found.append(_contender(project, entry, bound, cases, exposure))
     if len({one.arm.subject for one in found}) < len(found):
@@ -69,12 +72,19 @@ def same_contenders(project: Project, corpus: Corpus, entries: Sequence[Entry]) 
     return found
 
 
+def _as_table(cases: Corpus, stage: str) -> Table:
+    return Table(cases.frame.with_row_index(ROW, 1), f"the corpus's stage {stage!r}", "case")
+
+
+def _columns(cases: Corpus, stage: str, rubric: Path | None) -> Columns:
+    return columns_of(_as_table(cases, stage), by_entry=bool(rubric and read_rubric(rubric).by_entry))
+
+
 def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus, exposure: Exposure) -> Contender:
     stage, rubric, judge = entry.binding.stage, bound.rubric, bound.judge
     cases, notes = _under_rubric(cases, entry), []
-    table = Table(cases.frame.with_row_index(ROW, 1), f"the corpus's stage {stage!r}", "case")
     if judge.case_ids is None:
-        require_work(table, rubric, bound.scale)
+        require_work(_as_table(cases, stage), rubric, bound.scale)
     elif judge.case_ids.isdisjoint(cases.frame["id"]):
         raise InputError(f"{judge.name}: no id matches a case, such as {shown(cases.frame['id'][0])}")
     barred = {"are planted or controls": pl.Series([role_of(role) is not None for role in cases.column("role")])}
@@ -117,7 +127,7 @@ def _outdated(project: Project, entry: Entry, cases: Corpus) -> pl.Series:
     last_belied = max((arming.time for arming in own if arming.id in belied), default="")
     outdated = pl.repeat(False, len(cases), eager=True)
     for corpus in {arming.corpus for arming in own if arming.time <= last_belied}:
-        outdated |= case_contents(cases).is_in(case_contents(load_corpus(ledger, corpus)).implode())
+        outdated |= cases_also_in(cases, load_corpus(ledger, corpus))
     return outdated
 
 

@@ -87,8 +87,18 @@ def _among(ledger: Ledger, corpus: Corpus, stored: Iterable[str]) -> pl.Series:
     found = pl.repeat(False, len(corpus), eager=True)
     for key in set(stored):
         seen = corpus if key == corpus.id else load_corpus(ledger, key)
-        found |= case_contents(corpus).is_in(case_contents(seen).implode())
+        found |= cases_also_in(corpus, seen)
     return found
+
+
+def cases_also_in(corpus: Corpus, other: Corpus) -> pl.Series:
+    """For each case, whether `other` holds it too, though perhaps read without its input, or with other spacing."""
+    both = all(one.column("input").count() for one in (corpus, other))
+    ours, theirs = (
+        case_contents(one if both else Corpus(one.frame.drop("input", strict=False))).str.replace_all(r"([,:]) ", "$1")
+        for one in (corpus, other)
+    )
+    return ours.is_in(theirs.implode())
 
 
 def case_contents(corpus: Corpus) -> pl.Series:

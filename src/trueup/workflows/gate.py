@@ -13,12 +13,15 @@ from trueup.domain.exchange import Draw
 from trueup.domain.judgment import CAUSES, Judgment
 from trueup.domain.reports.gate import GateReport
 from trueup.domain.scale import FAIL
+from trueup.domain.table_options import Constants, TableOptions, column_name
+from trueup.domain.usual_names import SLOT_MEANINGS
 from trueup.judging.deterministic import required_checks
 from trueup.judging.judge import Task
 from trueup.ledger import armings, attempts, scorings
 from trueup.ledger.database import Ledger, now
 from trueup.read.certificate import CERTIFICATE_FILE
 from trueup.read.rubric import read_rubric
+from trueup.read.slots import Columns
 from trueup.read.work import read_work
 from trueup.workflows.audit_queue import drawn_for_audit
 from trueup.workflows.bindings import Bound, bind, configured_judge, configured_rubric, reopen
@@ -43,6 +46,7 @@ def gate(
     fields: Mapping[str, str] | None = None,
     rubric: Name | None = None,
     judge: str | None = None,
+    constants: Constants | None = None,
     budget: float | None = None,
 ) -> GateReport:
     """`work` is the text itself, and `files` names files, folders or git ranges. `report.passed` lets the work go on.
@@ -51,14 +55,14 @@ def gate(
     """
     limits, stage = Limits(budget), stage_key(stage)
     names = [fspath(name) for name in ([files] if isinstance(files, str | PathLike) else files)]
-    with Project() as project:
+    with Project(TableOptions.of(constants=constants)) as project:
         actor, root = project.require(Action.SUBMIT), project.settings.root
         if project.ledger_if_any is None and not (root / CERTIFICATE_FILE).exists():
             raise InputError(
                 f"there is neither a ledger nor a {CERTIFICATE_FILE} in {root}, so the gate cannot tell whether it "
                 "is armed. Commit the certificate, set TRUEUP_DB, or start a ledger with: trueup attempts import FILE"
             )
-        bound, standing = _in_charge(project, stage, None if rubric is None else Path(rubric), judge)
+        bound, standing = _in_charge(project, stage, None if rubric is None else Path(rubric), judge, fields or {})
         read = read_work(names, [Path.cwd()], root) if names else None
         output = "\n\n".join(part for part in (work, read and read.text) if part)
         given = {
@@ -119,7 +123,9 @@ def gate(
         return report
 
 
-def _in_charge(project: Project, stage: str, rubric: Path | None, judge: str | None) -> tuple[Bound, Standing | None]:
+def _in_charge(
+    project: Project, stage: str, rubric: Path | None, judge: str | None, fields: Mapping[str, str]
+) -> tuple[Bound, Standing | None]:
     """The stage's judge and rubric: those given, else those of `trueup.toml`, else those last armed or scored."""
     held, ledger = standings(project, stage), project.ledger_if_any
     configured = configured_rubric(project, stage)
@@ -131,20 +137,33 @@ def _in_charge(project: Project, stage: str, rubric: Path | None, judge: str | N
         names = listed(standing.arming.binding.rubric for standing in armed)
         raise InputError(f"the stage {stage!r} is armed with several rubrics ({names}): choose one with --rubric")
     standing = max(armed or held, key=lambda standing: standing.arming.time, default=None)
-    if standing and standing.bound and not (rubric or judge):
+    if standing and standing.bound and not (rubric or judge or project.options.constants):
         return standing.bound, standing
     entries = [] if standing or not ledger else [entry for one in scorings.newest(ledger) for entry in one.entries]
     scored = (entry.binding for entry in entries if entry.binding.stage == stage and entry.on_trial)
     if binding := standing.arming.binding if standing else next(scored, None):
-        bound = reopen(project, binding, rubric or configured, judge or configured_judge(project, stage))
+        bound = reopen(
+            project, binding, rubric or configured, judge or configured_judge(project, stage), project.options.constants
+        )
     else:
         if not (rubric or judge):
             _require_known(project, stage, ledger)
         chosen = project.judges([judge] if judge else (), stage)[0]
-        bound = bind(project, stage, rubric or configured, chosen)
+        bound = bind(project, stage, rubric or configured, chosen, _offered(fields, rubric or configured))
+    for name in project.options.constants.keys() - (bound.rubric.constants if bound.rubric else {}).keys():
+        raise InputError(f"--set: no rubric has a slot {name!r}")
     if standing and standing.armed and standing.arming.binding.change_to(bound.binding):
-        raise InputError(f"the stage {stage!r} is armed with another rubric or judge: leave out --rubric and --judge")
+        raise InputError(
+            f"the stage {stage!r} is armed with another rubric or judge: leave out --rubric, --set and --judge"
+        )
     return bound, standing
+
+
+def _offered(fields: Mapping[str, str], rubric: Path | None) -> Columns:
+    """With no corpus to go by, a slot is one of the gate's own parts, or else a field of its name."""
+    slots = [slot.name for slot in read_rubric(rubric).slots] if rubric else []
+    own = [name for name in slots if name not in SLOT_MEANINGS and name.isidentifier()]
+    return Columns("the work", ["input", "context", "references", "output", *own, *map(column_name, fields)])
 
 
 def _require_known(project: Project, stage: str, ledger: Ledger | None) -> None:
@@ -162,6 +181,9 @@ def _require_known(project: Project, stage: str, ledger: Ledger | None) -> None:
 
 def _checked(bound: Bound, given: Mapping[str, str]) -> dict[str, str]:
     fields = {name.strip().casefold(): text.encode(errors="replace").decode() for name, text in given.items()}
+    for name, (column, *steps) in bound.rubric.places.items() if bound.rubric else ():
+        if name in fields and column not in fields and not steps:
+            fields[column] = fields.pop(name)  # A field may have the name that the rubric has for it.
     if not (fields.get("output") or fields.get("messages") or "").strip():
         raise InputError("the work is empty: give a file, a folder or a git range, or send it to standard input")
     if hidden := sorted(HIDDEN.intersection(fields)):

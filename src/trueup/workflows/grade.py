@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import polars as pl
 
 from trueup.domain.judgment import WARN
 from trueup.domain.progress import Progress
 from trueup.domain.reports.verdicts import VerdictReport
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.read.cases import read_cases
 from trueup.read.export import require_writable, write_table
 from trueup.read.rubric import RubricSource
@@ -34,10 +35,9 @@ def judge(
     concurrency: int | None = None,
     batch: bool = False,
     engine: str | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> VerdictReport:
     """Grade every case. `out` is a CSV, TSV, JSON, JSON Lines or Parquet file that `calibrate` can read."""
     sampling, limits = (
@@ -46,7 +46,7 @@ def judge(
     )
     if out is not None:
         require_writable(Path(out), replaces="verdict", sparing=cases)
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         read = read_cases(cases, project.options)
         lineup = line_up_arms(project, read.cases, several(rubric), several(judge))
         courses = sampling.courses(lineup)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
@@ -17,14 +18,14 @@ from trueup.domain.exchange import FIRST_DRAW
 from trueup.domain.progress import Progress
 from trueup.domain.reports.improvement import ImprovementReport
 from trueup.domain.rubric import Rubric
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.ledger.database import Ledger
 from trueup.ledger.rubrics import store_rubric
 from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import freeze
+from trueup.read.fitting import fitted
 from trueup.read.revised_rubric import revised_text
 from trueup.read.rubric import RubricSource, parse_rubric, rubric_text
-from trueup.read.scales import fitted
 from trueup.read.table import TableSource
 from trueup.read.text import read_text
 from trueup.stats.design import Mask
@@ -64,10 +65,9 @@ def improve(
     seed: int = 0,
     budget: float | None = None,
     concurrency: int | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> ImprovementReport:
     """Try one change at a time on part of the labelled `cases`, then test the result once on a hold-out.
 
@@ -79,7 +79,7 @@ def improve(
         raise InputError("iterations must be 1 or more")
     if no_edit and not by_user:
         raise InputError("--no-edit needs --editor user")
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         read = read_with_issues(project, cases, known_issues, with_work=True)
         table = read.cases
         arm, *others = line_up_arms(project, table, several(rubric), several(judge)).arms
@@ -102,7 +102,7 @@ def improve(
         reader = project.judge(matcher, Path.cwd()) if matcher else first_chat_judge([arm.judge])
 
         def parse(text: str) -> Rubric:
-            return fitted(parse_rubric(text, path), table)
+            return fitted(parse_rubric(text, path), table, project.options)
 
         named = [reader.fingerprint] if reader and matcher else []
         ledger, asked = project.ledger, digest(arm.corpus.id, arm.judge.fingerprint, seed, *named)
@@ -123,7 +123,7 @@ def improve(
             too_few, split = _too_few(split), holdout.without_holdout(known, tuned, _spent(ledger, identities))
             if not split.tuning:
                 report.notes.append(too_few)
-                return report
+                return project.with_account(report)
             if rest := len(known) - len(split.tuning):
                 report.notes.append(
                     f"Left {rest:,} of the cases alone: a hold-out needs {holdout.FEWEST_CASES} new ones."

@@ -11,11 +11,10 @@ from trueup.checks.holdout import is_enough
 from trueup.checks.shortfalls import Shortfall, counted, shortfalls
 from trueup.checks.spread import FEWEST_TRIALS, narrowing, pooled, score_range, unsteadiest_criterion
 from trueup.checks.tally import WHOLE_RUBRIC, Tally, gain
-from trueup.domain.case import Case
+from trueup.domain.case import Case, as_text
 from trueup.domain.reports.hardening import Diagnosis
 from trueup.domain.rubric import Rubric
 from trueup.judging.entries import judged_parts, split
-from trueup.judging.prompts import as_text
 from trueup.judging.revising.fits import as_costly_as_asked
 from trueup.judging.revising.revision import Move, Revision
 from trueup.judging.revising.stock import example_moves, level_moves, stock_moves

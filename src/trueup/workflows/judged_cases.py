@@ -9,6 +9,7 @@ from functools import cached_property
 import polars as pl
 
 from trueup.checks.outcomes import Subject
+from trueup.domain.case import as_text
 from trueup.domain.corpus import Corpus
 from trueup.domain.errors import InputError
 from trueup.domain.reports.base import load_report
@@ -16,7 +17,6 @@ from trueup.domain.reports.calibration import CalibrationReport, Result
 from trueup.domain.reports.disagreements import Disagreement, Evidence
 from trueup.domain.role import is_holdout
 from trueup.judging.entries import SHUFFLED
-from trueup.judging.prompts import as_text
 from trueup.judging.view import visible
 from trueup.ledger import runs
 from trueup.ledger.database import Ledger

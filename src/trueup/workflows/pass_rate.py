@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import polars as pl
 
@@ -14,7 +14,7 @@ from trueup.domain.progress import Progress
 from trueup.domain.reports.base import worst
 from trueup.domain.reports.pass_rate import PassRateReport
 from trueup.domain.scale import Scale
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource, read_table
@@ -42,10 +42,9 @@ def pass_rate(
     by_label: bool = False,
     budget: float | None = None,
     concurrency: int | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> PassRateReport:
     """The share of `cases` that people would pass: the judge's share, corrected by its errors on labelled cases.
 
@@ -57,7 +56,7 @@ def pass_rate(
         raise InputError("give a judge or recorded verdicts, and labelled cases or a corpus, not both")
     if cases is None and any(given is not None for given in (rubric, judge, verdicts, labelled, corpus)):
         raise InputError("name the file of cases whose pass rate is wanted")
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         options = project.options
         work = read_cases(gated_work(project) if cases is None else cases, options)
         other = captured(project, corpus) if corpus else None if labelled is None else read_cases(labelled, options)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -15,7 +15,7 @@ from trueup.domain.exchange import FIRST_DRAW, Plan
 from trueup.domain.progress import Progress
 from trueup.domain.reports.probe import ProbeReport
 from trueup.domain.role import NEGATIVE_CONTROL, PLANTED, is_holdout, role_of
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.domain.twin import Twin
 from trueup.judging.judge import Task
 from trueup.judging.planting.dressings import DRESSINGS
@@ -51,10 +51,9 @@ def probe(
     fresh: bool = False,
     budget: float | None = None,
     concurrency: int | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> ProbeReport:
     """Every case counts as good unless its label, role or known issues say otherwise. `out` saves the twins."""
     limits, (flaws, dressings) = Limits(budget, concurrency, confirm, on_progress), _chosen(several(kinds))
@@ -62,7 +61,7 @@ def probe(
         raise InputError("--per-kind must be 1 or more")
     if out is not None:
         require_writable(Path(out), replaces="twin_of", sparing=cases)
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         table = read_cases(cases, project.options).cases
         arm = _only(line_up_arms(project, table, several(rubric), several(judge)).arms)
         good = _good_work(arm, seed, per_kind * _CASES_SEARCHED, table.source)

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from trueup.domain.access import Action, Actor, NotSignedInError
 from trueup.domain.errors import InputError
 from trueup.domain.family import family_of
+from trueup.domain.label_words import LABEL, VERDICT, meanings, passing_values
+from trueup.domain.reports.base import Report
 from trueup.domain.rubric import Rubric
 from trueup.domain.settings import JudgeSettings
 from trueup.domain.table_options import TableOptions
@@ -25,6 +27,8 @@ if TYPE_CHECKING:  # Many commands open no judge.
 
 JudgeSource: TypeAlias = str | Callable[[dict[str, Any]], Any]
 """A spec, the name of a judge in `trueup.toml`, or a function from the visible case to a reply."""
+
+AnyReport = TypeVar("AnyReport", bound=Report)
 
 _SCHEDULED_JOB = Actor("anonymous", "member", "agent", signed_in=False)
 
@@ -85,6 +89,7 @@ class Project:
             return [self.judge(name, Path.cwd()) for name in dict.fromkeys(named)]
         if configured := self.settings.stage(stage).judge or self.settings.judge:
             return [self.judge(configured)]
+        self.options.require_found()
         defined = "".join(f"\n  {name:<24}from trueup.toml" for name in self.settings.judges)
         raise InputError(f"no judge is named. Give --judge, or set `judge` in trueup.toml:\n{choices()}{defined}")
 
@@ -112,6 +117,8 @@ class Project:
             deterministic=backend.deterministic,
             most_trials=backend.most_trials,
             case_ids=backend.case_ids,
+            takes_turns=backend.takes_turns,
+            words=self._verdict_words(),
         )
 
     def rubrics(self, given: Sequence[RubricSource] = (), stage: str | None = None) -> list[Rubric]:
@@ -121,6 +128,25 @@ class Project:
         rubrics = list({(rubric.name, rubric.version): rubric for rubric in map(read_rubric, sources)}.values())
         names = [rubric.name for rubric in rubrics]
         return [r.changed(name=f"{r.name} {r.version[:6]}") if names.count(r.name) > 1 else r for r in rubrics]
+
+    def with_account(self, report: AnyReport) -> AnyReport:
+        """Adds to the report how this command read its tables and rubrics."""
+        if self.options.found.tables:
+            from trueup.read.account import account_of  # Not every command needs polars.
+
+            report.read = account_of(self.options)
+        return report
+
+    def _verdict_words(self) -> dict[str, str]:
+        """A judge that is asked answers in the labels' words, unless `--pass` names others for the verdicts."""
+        options = self.options
+        passing = passing_values(options.passing, VERDICT)
+        as_labels = passing == passing_values(options.passing, LABEL)
+        has_labels = any("label" in table or "outcome" in table for table in options.found.tables.values())
+        for text in options.passing:
+            if not (has_labels and passing_values([text], LABEL)):
+                options.note("--pass", text)
+        return (options.found.words if as_labels else {}) | meanings(passing)
 
     def _panel(
         self, name: str, rule: Rule, settings: JudgeSettings, folder: Path | None, within: Sequence[str]

@@ -6,6 +6,8 @@ from trueup.domain.scale import Scale
 from trueup.read.cells import text_series
 from trueup.read.table import Table
 
+_ANY_SCORE = Scale("ordinal", ())
+
 
 def with_replies_read(verdicts: Table, scale: Scale, rubric: Rubric | None) -> Table:
     """A table that holds its verdicts is left as it is."""
@@ -16,6 +18,13 @@ def with_replies_read(verdicts: Table, scale: Scale, rubric: Rubric | None) -> T
 
     parse = rubric.parse if rubric else None
     read = {text: read_reply(Reply(text), scale, parse) for text in verdicts.spellings("reply")}
+    if scale.kind == "binary" and any(
+        read_reply(Reply(text), _ANY_SCORE, parse).score not in (None, 0, 1)
+        for text, said in read.items()
+        if said.cause
+    ):
+        # Among scores of 8 and 9, a 1 is no pass.
+        read = {text: read_reply(Reply(text), scale, parse, dict.fromkeys(("0", "1"))) for text in read}
     if read and not any(judgment.verdict for judgment in read.values()):
         raise InputError(
             f"{verdicts.source}: no reply holds a verdict that is {scale.describe()}. The first is "

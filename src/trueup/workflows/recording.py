@@ -14,9 +14,10 @@ from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
 from trueup.read.cases import freeze
 from trueup.read.cells import cell
+from trueup.read.fitting import as_meaning
 from trueup.read.label_matching import require_same_work
 from trueup.read.rubric import RubricSource
-from trueup.read.scales import fitted, scale_of
+from trueup.read.scales import scale_of
 from trueup.read.table import Table
 from trueup.read.verdict_details import with_implied_verdicts
 from trueup.read.verdicts import Recorded, answer_column, read_recorded
@@ -46,11 +47,12 @@ def read_recording(
     scale: Scale | None = None,
 ) -> Recording:
     """The first rubric, if any is given, says what the verdicts mean. `scale` is for cases that cannot tell it."""
-    project.options.require_applied()
+    project.options.require_found()
     require_same_work(cases, verdicts)
     verdicts = with_implied_verdicts(verdicts)
     cases = _labelled_for_criterion(cases, verdicts)
-    meaning = [fitted(rubric, cases) for rubric in project.rubrics(rubrics)] if rubrics else []
+    meaning = [as_meaning(rubric, cases, project.options) for rubric in project.rubrics(rubrics)] if rubrics else []
+    project.options.require_applied()
     rubric = meaning[0] if meaning else None
     scale = scale or scale_of(meaning, cases, verdicts)
     verdicts = with_replies_read(verdicts, scale, rubric)

@@ -6,22 +6,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from trueup.domain.digest import digest
 from trueup.domain.errors import INTERRUPTED, InputError, InterruptedRun, StorageError, listed, shown
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Report
 from trueup.ledger import runs
-from trueup.workflows.project import Project
+from trueup.workflows.project import AnyReport, Project
 
 if TYPE_CHECKING:
     import polars as pl
 
     from trueup.domain.exchange import Plan
     from trueup.runner.runner import Runner
-
-AnyReport = TypeVar("AnyReport", bound=Report)
 
 ASK_ABOVE_USD = 5.0
 
@@ -140,8 +138,13 @@ class Run:
     def finish(self, report: AnyReport, judgments: "pl.DataFrame | None" = None) -> AnyReport:
         """Gives the report this run's id and spend, and saves it with its judgment table."""
         report.run, report.stopped = self.id, self.stopped
+        self._project.with_account(report)
         if self._has_runner:
             report.spend = self.runner.spend
+        if self._has_runner and judgments is not None:
+            from trueup.workflows.unread_replies import unread_reply
+
+            report.unread = unread_reply(judgments, self._project.options.found.rubrics)
         if report.stopped and report.state == "pass":
             report.state = "unmeasured"
         table = None

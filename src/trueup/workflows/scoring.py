@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import polars as pl
 
@@ -17,7 +18,7 @@ from trueup.domain.progress import Progress
 from trueup.domain.reports.base import worst
 from trueup.domain.reports.cost import CostReport
 from trueup.domain.reports.scoring import ScoringReport
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.ledger import runs, scorings
 from trueup.ledger.claims import claimed
 from trueup.ledger.database import Ledger, now
@@ -51,17 +52,16 @@ def score_corpus(
     concurrency: int | None = None,
     batch: bool = False,
     engine: str | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> ScoringReport | CostReport:
     """Trial 1 on a captured corpus, by default the latest. Asking for the same again takes up the same run."""
     limits = Limits(budget, concurrency, confirm, on_progress, batch, engine)
     rubrics, judges = several(rubric), several(judge)
     if not all(isinstance(r, str | PathLike) for r in rubrics) or not all(isinstance(j, str) for j in judges):
         raise InputError("the gate must find them again: give the rubric as a file, and the judge by its spec or name")
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         project.require(Action.VIEW if dry_run else Action.SCORE)
         capture = scorings.find_capture(project.ledger_if_any, corpus)
         ledger, files = project.ledger, [Path(file) for file in dict.fromkeys(rubrics)]

@@ -17,6 +17,7 @@ Rubric = Annotated[Path | None, typer.Option("--rubric", metavar="FILE", help="T
 
 
 @command.command()
+@options.grouped
 def record(
     artifact: Annotated[Path, typer.Argument(help="A table of cases, or one file that is the artifact.")],
     rubric: Rubric = None,
@@ -31,8 +32,8 @@ def record(
     copy: Annotated[bool, typer.Option("--copy", help="Put the artifact's text in the anchor file.")] = False,
     budget: options.Budget = None,
     fresh: options.Fresh = False,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -49,7 +50,7 @@ def record(
             copy=copy,
             fresh=fresh,
             budget=budget,
-            **options.reading(columns, where),
+            **reading.keywords(),
             **watcher.hooks,
         )
 

@@ -14,13 +14,14 @@ _OUTCOME = "accepted or reworked."
 
 
 @command.command("import")
+@options.grouped
 def import_file(
     file: Annotated[Path, typer.Argument(help="A table of cases with a stage, a time and an outcome.")],
     stage: Annotated[str | None, typer.Option(metavar="NAME", help="The stage of rows that name none.")] = None,
     labels: options.Labels = None,
     author: options.Author = None,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Tables,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -31,7 +32,7 @@ def import_file(
             labels=labels,
             stage=stage,
             author=author,
-            **options.reading(columns, where),
+            **reading.keywords(),
         ),
         format,
         as_json,

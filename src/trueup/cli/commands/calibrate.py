@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 
+@options.grouped
 def command(
     cases: Annotated[Path | None, typer.Argument(help="A table of cases, or a known-issues.md.")] = None,
     rubric: options.Rubrics = None,
@@ -47,15 +48,14 @@ def command(
     fresh: options.Fresh = False,
     dry_run: options.DryRun = False,
     author: options.Author = None,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
     """Measure a judge and its rubric against labels, known issues and controls."""
 
     def job(watcher: Watcher) -> "Report":
-        reading = options.reading(columns, where)
         if corpus is not None:
             given = cases, verdicts or None, labels, known_issues, matcher, author
             if trials not in (None, 1) or any(its is not None for its in given):
@@ -73,7 +73,7 @@ def command(
                 concurrency=concurrency,
                 batch=batch,
                 engine=engine,
-                **reading,
+                **reading.keywords(),
                 **watcher.hooks,
             )
         if cases is None:
@@ -91,7 +91,7 @@ def command(
                 full=full,
                 fresh=fresh,
                 batch=batch,
-                **reading,
+                **reading.keywords(),
             )
         return trueup.calibrate(
             cases,
@@ -111,7 +111,7 @@ def command(
             batch=batch,
             engine=engine,
             author=author,
-            **reading,
+            **reading.keywords(),
             **watcher.hooks,
         )
 

@@ -8,6 +8,7 @@ from trueup.cli import options
 from trueup.cli.output import deliver
 
 
+@options.grouped
 def command(
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="What to call the corpus.")],
     window: Annotated[str | None, typer.Option(metavar="SPAN", help="How far back to look: 90d by default.")] = None,
@@ -24,8 +25,8 @@ def command(
     ] = None,
     seed: options.Seed = 0,
     author: options.Author = None,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Tables,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -41,7 +42,7 @@ def command(
             candidates=candidates,
             seed=seed,
             author=author,
-            **options.reading(columns, where),
+            **reading.keywords(),
         ),
         format,
         as_json,

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 
+@options.grouped
 def command(
     cases: Annotated[Path | None, typer.Argument(help="A table of cases, or a folder of fixtures.")] = None,
     rubric: Annotated[
@@ -43,8 +44,8 @@ def command(
     concurrency: options.Concurrency = None,
     fresh: options.Fresh = False,
     dry_run: options.DryRun = False,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -56,7 +57,7 @@ def command(
         if dry_run and (verdicts or old or new):
             raise InputError("recorded verdicts cost nothing: leave out --dry-run")
         asked: dict[str, Any] = {"labels": labels, "field": field, "trials": trials, "fresh": fresh}
-        asked |= options.reading(columns, where)
+        asked |= reading.keywords()
         if dry_run:
             return trueup.estimate_comparison(cases, rubric, judge[0] if judge else None, **asked)
         return trueup.compare(

@@ -35,6 +35,7 @@ def command(
     ] = None,
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="Where trueup.toml names none.")] = None,
     judge: Annotated[str | None, typer.Option(metavar="SPEC", help="Where trueup.toml names none.")] = None,
+    constants: options.Constants = None,
     budget: options.Budget = None,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
@@ -51,9 +52,10 @@ def command(
             context=_text_or_file("context", context),
             author=author,
             task=task,
-            fields=dict(options.pairs("--field", field)),
+            fields=options.named("--field", field),
             rubric=rubric,
             judge=judge,
+            constants=options.constants_of(constants),
             budget=budget,
         )
         return report

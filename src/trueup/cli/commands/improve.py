@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 
+@options.grouped
 def command(
     cases: options.Cases,
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="The rubric to improve.")] = None,
@@ -29,8 +30,8 @@ def command(
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
     seed: options.Seed = 0,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -51,7 +52,7 @@ def command(
             seed=seed,
             budget=budget,
             concurrency=concurrency,
-            **options.reading(columns, where),
+            **reading.keywords(),
             **watcher.hooks,
         )
 

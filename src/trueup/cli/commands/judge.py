@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 
+@options.grouped
 def command(
     cases: options.Cases,
     rubric: options.Rubrics = None,
@@ -24,17 +25,18 @@ def command(
     engine: options.Engine = None,
     fresh: options.Fresh = False,
     dry_run: options.DryRun = False,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
     """Grade cases into a verdict table."""
 
     def job(watcher: Watcher) -> "Report":
-        reading = options.reading(columns, where)
         if dry_run:
-            return trueup.estimate(cases, rubric, judge, trials=trials, full=True, fresh=fresh, batch=batch, **reading)
+            return trueup.estimate(
+                cases, rubric, judge, trials=trials, full=True, fresh=fresh, batch=batch, **reading.keywords()
+            )
         return trueup.judge(
             cases,
             rubric,
@@ -46,7 +48,7 @@ def command(
             concurrency=concurrency,
             batch=batch,
             engine=engine,
-            **reading,
+            **reading.keywords(),
             **watcher.hooks,
         )
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.labelling import LabellingReport
 
 
+@options.grouped
 def command(
     cases: Annotated[Path | None, typer.Argument(help="A table of cases. By default, the last labelling.")] = None,
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="What judge and labellers are told.")] = None,
@@ -40,8 +41,8 @@ def command(
     engine: options.Engine = None,
     seed: options.Seed = 0,
     author: options.Author = None,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -53,7 +54,7 @@ def command(
             _serve(report, port, browser)
 
         if cases is None:
-            if rubric or judge or verdicts or name or columns or where:
+            if rubric or judge or verdicts or name or any(reading.keywords().values()):
                 raise InputError("give a table of cases, or no rubric, judge or verdicts to take up the last labelling")
             return trueup.resume_labelling(out=out, session=None if export else session)
         return trueup.label(
@@ -72,7 +73,7 @@ def command(
             batch=batch,
             engine=engine,
             author=author,
-            **options.reading(columns, where),
+            **reading.keywords(),
             **watcher.hooks,
             session=None if export else session,
         )

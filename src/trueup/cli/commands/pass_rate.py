@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 
+@options.grouped
 def command(
     cases: Annotated[
         Path | None, typer.Argument(help="A table of the work. Without it: the work that armed gates decided.")
@@ -28,8 +29,8 @@ def command(
     judge: options.Judges = None,
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -46,7 +47,7 @@ def command(
             by_label=by_label,
             budget=budget,
             concurrency=concurrency,
-            **options.reading(columns, where),
+            **reading.keywords(),
             **watcher.hooks,
         )
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from trueup.domain.reports.base import Report
 
 
+@options.grouped
 def command(
     cases: options.Cases,
     rubric: Annotated[Path | None, typer.Option(metavar="FILE", help="What the judge is told.")] = None,
@@ -28,8 +29,8 @@ def command(
     budget: options.Budget = None,
     concurrency: options.Concurrency = None,
     fresh: options.Fresh = False,
-    columns: options.Columns = None,
-    where: options.Where = None,
+    *,
+    reading: options.Reading,
     format: options.Format = options.OutputFormat.text,
     as_json: options.Json = False,
 ) -> None:
@@ -48,7 +49,7 @@ def command(
             fresh=fresh,
             budget=budget,
             concurrency=concurrency,
-            **options.reading(columns, where),
+            **reading.keywords(),
             **watcher.hooks,
         )
 

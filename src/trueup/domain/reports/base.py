@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from trueup.domain.errors import EXIT_CUT_SHORT
+from trueup.domain.reports.part import Part as Part
+from trueup.domain.reports.reading import Reading, UnreadReply
 
 State = Literal["pass", "fail", "unmeasured", "waived"]
 
@@ -18,10 +20,6 @@ def worst(states: Iterable[State]) -> State:
     """Nothing measured is not a pass."""
     present = set(states)
     return "fail" if "fail" in present else "unmeasured" if not present or "unmeasured" in present else "pass"
-
-
-class Part(BaseModel):
-    model_config = ConfigDict(defer_build=True, allow_inf_nan=False, serialize_by_alias=True, validate_by_name=True)
 
 
 class Check(Part):
@@ -55,6 +53,9 @@ class Report(Part):
     """Why the run was cut short."""
     spend: Spend = Field(default_factory=Spend)
     notes: list[str] = Field(default_factory=list)
+    read: Reading | None = None
+    """How the user's files were read."""
+    unread: UnreadReply | None = None
 
     @property
     def exit_code(self) -> int:

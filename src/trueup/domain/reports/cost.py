@@ -1,8 +1,18 @@
 """What a run would cost, before any call is made."""
 
+from typing import Any
+
 from pydantic import Field
 
 from trueup.domain.reports.base import Part, Report
+
+
+class FirstRequest(Part):
+    """Exactly as the judge will get it."""
+
+    case: str
+    messages: list[dict[str, str]]
+    reply_schema: dict[str, Any] | None = None
 
 
 class Cost(Part):
@@ -16,6 +26,7 @@ class Cost(Part):
     usd: float | None = 0.0
     most_usd: float | None = 0.0
     """If every reply used all the tokens that it may."""
+    request: FirstRequest | None = None
 
 
 class CostReport(Report):

@@ -9,10 +9,10 @@ from random import Random
 from typing import Any
 
 from trueup.domain import transcript
-from trueup.domain.case import SHOWN, WORK, Case, structured
+from trueup.domain.case import SHOWN, WORK, Case, as_text, structured
+from trueup.domain.exchange import Request
 from trueup.domain.twin import Change, work_of
 from trueup.judging.judge import Judge, Task
-from trueup.judging.prompts import as_text
 from trueup.judging.view import visible
 
 _COMMON = frozenset(
@@ -111,12 +111,17 @@ def material_of(judge: Judge, task: Task) -> Material | None:
     # Each column is swapped for a mark, since the work may well quote it.
     marks = {name: f"<{name} is shown>" for name in parts if task.case.text(name) and not entries}
     marked = replace(task, case=Case(task.case.id, {**task.case.fields, **marks}))
-    sent = "\n".join(call.request.user for call in next(judge.plan(marked), ()))
+    sent = "\n".join(_case_part(call.request, task) for call in next(judge.plan(marked), ()))
     if sent and not (task.rubric and any(criterion.in_context for criterion in task.rubric.criteria)):
         if not _among(work, sent):
             return None
         parts = {name: text for name, text in parts.items() if _among(marks.get(name, text), sent)}
     return Material(task.case, work, parts, task.rubric.wording if task.rubric else "", entries, entry)
+
+
+def _case_part(request: Request, task: Task) -> str:
+    """A team's own prompt may place the case in any of its messages."""
+    return request.as_one_text() if task.rubric and task.rubric.is_template else request.user
 
 
 def _among(text: str, sent: str) -> bool:

@@ -35,7 +35,7 @@ def takes_tests(rubric: Rubric) -> bool:
 
 
 def takes_questions(rubric: Rubric) -> bool:
-    return takes_tests(rubric) and not (rubric.raw or rubric.parse)
+    return takes_tests(rubric) and not (rubric.is_template or rubric.parse)
 
 
 def as_criteria(rubric: Rubric) -> Rubric:

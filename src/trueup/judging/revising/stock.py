@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from trueup.domain.case import Case
+from trueup.domain.case import Case, as_text
 from trueup.domain.criterion import TOP, Criterion, Example, Guard
 from trueup.domain.exchange import Style
-from trueup.domain.rubric import Rubric, ordinal, placeholders
+from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import number_text
-from trueup.judging.prompts import as_text
+from trueup.domain.template.slots import DOUBLE_BRACES
 from trueup.judging.revising.revision import (
     Move,
     Revision,
@@ -97,10 +97,10 @@ def stock_moves(rubric: Rubric, style: Style, columns: Collection[str]) -> Itera
             if test.name not in present and (needs in columns or (needs == "context" and "input" in columns)):
                 yield Move(test.name, [Revision(with_criterion(base, test), f"add the test {test.name}")], free=True)
     for stock in (*_QUESTIONS, *(() if sourced else (_FROM_INPUT,))) if takes_questions(rubric) else ():
-        short = next((form for form in stock.short if set(placeholders(form)) <= set(columns)), None)
+        short = next((form for form in stock.short if set(DOUBLE_BRACES.findall(form)) <= set(columns)), None)
         if short and stock.name not in present and (question := short if local else stock.prose):
             yield _question_move(rubric, Criterion(name=stock.name, question=question), local)
-    if "references" in columns and not (local or rubric.raw) and "reference" not in rubric.wording.casefold():
+    if "references" in columns and not (local or rubric.is_template) and "reference" not in rubric.wording.casefold():
         told = rubric.changed(text=f"{rubric.text}\n\n{_USE_REFERENCES}".strip())
         yield Move("references", [Revision(told, "tell the judge to compare with the references")])
     if rubric.scored:
@@ -126,7 +126,7 @@ def _guarded(rubric: Rubric) -> Iterator[Revision]:
 
 def example_moves(rubric: Rubric, style: Style, misjudged: Sequence[Case]) -> Iterator[Move]:
     """Shows a chat judge a few short cases that it got wrong, with the right verdicts."""
-    if style != "chat" or rubric.raw or rubric.pairwise or rubric.examples:
+    if style != "chat" or rubric.is_template or rubric.pairwise or rubric.examples:
         return
     examples: list[Example] = []
     for case in misjudged:

@@ -1,7 +1,9 @@
 """What a run would cost."""
 
-from trueup.domain.reports.cost import CostReport
-from trueup.render.document import Document, Heading, Table, Words
+import json
+
+from trueup.domain.reports.cost import CostReport, FirstRequest
+from trueup.render.document import Document, Heading, Table, Verbatim, Words
 from trueup.render.numbers import money, whole
 
 
@@ -16,4 +18,20 @@ def view(report: CostReport) -> Document:
             for c in report.estimates
             if c.if_split
         ),
+        *_requests(report),
     ]
+
+
+def _requests(report: CostReport) -> Document:
+    """Judges that are sent the same are named together."""
+    sent: dict[str, tuple[FirstRequest, list[str]]] = {}
+    for cost in report.estimates:
+        if cost.request:
+            sent.setdefault(cost.request.model_dump_json(), (cost.request, []))[1].append(cost.judge)
+    blocks: Document = []
+    for request, judges in sent.values():
+        blocks.append(Heading(f"The first request to {', '.join(judges)}, for the case {request.case}"))
+        blocks += [Verbatim(message["content"], message["role"]) for message in request.messages]
+        if request.reply_schema:
+            blocks.append(Verbatim(json.dumps(request.reply_schema), "the reply's schema"))
+    return blocks

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias, TypeGuard
+from typing import TypeAlias, TypeGuard, Unpack
 
 from trueup.domain.access import Action
 from trueup.domain.errors import InputError, listed
@@ -13,7 +13,7 @@ from trueup.domain.judgment_table import SCHEMA
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Report
 from trueup.domain.reports.labelling import LabellingReport
-from trueup.domain.table_options import ColumnMap, RowFilter, TableOptions
+from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.ledger import labels, runs
 from trueup.read.cases import read_cases, require_work
 from trueup.read.export import require_writable
@@ -55,11 +55,10 @@ def label(
     batch: bool = False,
     engine: str | None = None,
     author: str | None = None,
-    columns: ColumnMap | None = None,
-    where: RowFilter | None = None,
     confirm: Callable[[str], bool] | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     session: Session | None = None,
+    **reading: Unpack[ReadOptions],
 ) -> LabellingReport:
     """Open a labelling of `cases`, or take it up again. After the `session`, its labels are exported to `out`.
 
@@ -72,7 +71,7 @@ def label(
         raise InputError("the pool must hold 1 case or more")
     out = Path(out or (f"{Path(cases).name.partition('.')[0]}." if _is_path(cases) else "") + "labelled.csv")
     require_writable(out, replaces=MARK_OF_AN_EXPORT, sparing=cases)
-    with Project(TableOptions.of(columns, where)) as project:
+    with Project(TableOptions.of(**reading)) as project:
         _require_a_labeller(project, session)
         read, judges = read_cases(cases, project.options), several(judge)
         recorded = None if judges else read.verdicts

@@ -1,0 +1,1 @@
+"""Prompts with slots for the cases' columns, in the syntaxes that teams write them in."""
