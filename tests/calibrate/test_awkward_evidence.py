@@ -75,7 +75,8 @@ def test_a_run_cut_short_is_not_told_to_be_full(cli):
 def test_mere_classes_show_no_favour_for_length():
     cases = [{"id": n, "output": "x" * (n + 1), "label": ("red", "blue")[n % 2]} for n in range(200)]
     verdicts = [{"id": case["id"], "verdict": case["label"] if case["id"] >= 100 else "red"} for case in cases]
-    assert only(cases, verdicts).checks["length_bias"].next.startswith("the judge agrees more on longer work")
+    (result,) = trueup.calibrate(cases, {"classes": ["red", "blue"]}, verdicts=verdicts).results
+    assert result.checks["length_bias"].next.startswith("the judge agrees more on longer work")
 
 
 @pytest.mark.parametrize("mark", [70, 70.2])

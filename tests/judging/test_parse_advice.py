@@ -41,7 +41,7 @@ def rubric_with(*lines):
         ("", "<status>%s</status>", {"NOT MET": "fail", "MET": "pass"}, None, True),
         ("", "%s", {"KEEP": "pass", "DROP": "fail"}, None, True),
         ("scale: [1, 5]", "Coherence = %s", {"4": "4", "2": "2"}, None, True),
-        ("pairwise: true", "So Output (%s) is better.", {"a": "a", "b": "b"}, None, True),
+        ("pairwise: true", "So Output (%s) is better.", {"a": "a", "b": "b"}, None, False),
         ("classes: [safe, review]", '{"route": "%s"}', {"safe": "safe", "review": "review"}, "{path: route}", False),
     ],
 )

@@ -26,7 +26,7 @@ def seen_by_a_function(cases, rubric=None):
 
 def test_only_the_work_and_the_named_columns_are_shown(monkeypatch):
     case = {"id": "SECRET", "input": "Q", "output": "A", "references": ["R1", "R2"], "policy": "P", **SECRETS}
-    rubric = {"text": "Follow {{policy}}. Never {{label}} or {{known_issues}}."}
+    rubric = {"text": "Follow {{policy}}."}
     (body,) = requests_for([case], rubric, monkeypatch)
     assert "SECRET" not in json.dumps(body)
     assert re.findall(r"<(\w+)-\w+>", user_text(body)) == ["input", "references", "policy", "output"]
@@ -43,7 +43,7 @@ def test_a_rubric_cannot_ask_for_the_truth(rubric):
 
 def test_a_mapped_label_cannot_be_reached_under_its_own_name():
     cases = [{"output": "A", "human": "pass"}]
-    with pytest.raises(trueup.InputError, match="no 'human' column"):
+    with pytest.raises(trueup.InputError, match="may not see the column 'human'"):
         trueup.judge(cases, {"text": "x", "columns": ["human"]}, lambda case: "pass", columns={"label": "human"})
 
 
@@ -87,8 +87,8 @@ def test_a_transcript_is_judged_by_its_last_reply_or_whole(messages):
 
 
 def test_a_broken_transcript_is_named_before_any_call():
-    with pytest.raises(trueup.InputError, match="row 2: messages holds no assistant reply"):
-        trueup.judge([{"messages": OPENAI_CHAT}, {"messages": OPENAI_CHAT[:1]}], judge=lambda case: 1 / 0)
+    with pytest.raises(trueup.InputError, match="row 2: message 1"):
+        trueup.judge([{"messages": OPENAI_CHAT}, {"messages": [{"said": "Hello"}]}], judge=lambda case: 1 / 0)
 
 
 TRUTH = {"Label": "SECRET", "Known issues": ["SECRET"], "humanLabels": ["SECRET"], "meta": {"label": "SECRET", "n": 1}}
@@ -129,7 +129,7 @@ def test_truth_inside_either_side_of_a_pair_is_hidden():
 @pytest.mark.parametrize(
     ("by_entry", "entry"),
     [
-        (False, {"text": "Paris", "label": "city"}),
+        (False, {"text": "Paris", "kind": "city"}),
         (False, {"output": "3", "expected": "3", "score": 1}),
         (True, {"role": "assistant", "weight": 2, "hits": [{"score": 0.9}], "content": {"label": "city"}}),
     ],

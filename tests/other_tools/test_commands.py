@@ -38,11 +38,11 @@ def test_a_live_judge_sees_the_exports_work_and_nothing_of_its_verdicts():
 
 
 def test_a_batchs_own_form_of_reply_is_read_by_the_rubric(cli):
-    text = Path("openai-batch.jsonl").read_text().replace("verdict", "grade").replace("PASS", "Fine")
+    text = Path("openai-batch.jsonl").read_text().replace("verdict", "mark").replace("PASS", "Fine")
     Path("own.jsonl").write_text(text)
     ran = cli("calibrate", "own.jsonl", "--labels", "labels.csv")
     assert ran.code == 2 and "`parse:`" in ran.err
-    Path("rubric.md").write_text("---\nparse: {path: grade}\n---\nIs it right?")
+    Path("rubric.md").write_text("---\nparse: {path: mark}\n---\nIs it right?")
     ran = cli("calibrate", "own.jsonl", "--labels", "labels.csv", "--rubric", "rubric.md", "--json")
     assert counts(ran.json["results"][0])[0] == 3
 
@@ -75,7 +75,7 @@ def test_attempts_are_settled_by_labels_and_never_by_the_tools_judge(cli):
     assert imported("inspect.eval", "--labels", "labels.csv") == (6, 6), "another run has the same ids"
     assert imported("deepeval-chats.json") == (3, 0)
     assert imported("label-studio.json") == (6, 4)
-    assert imported("openai-batch.jsonl") == (4, 0)
+    assert imported("openai-batch.jsonl", "--show", "output.verdict") == (4, 0)
 
 
 def test_one_table_of_people_and_judges_with_nested_fields(cli):

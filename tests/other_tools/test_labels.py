@@ -40,8 +40,8 @@ def test_consensus(votes, label):
 
 def test_ids_match_whatever_their_case_and_strays_are_counted():
     read = join("inspect.eval", "ID,Human,weight\n Q1 ,Correct,2\nq3,incorrect,5\nq9,correct,1\n", {"label": "human"})
-    assert labels_by("id", read) == {"q1": "pass", "q3": "fail"}
-    assert labels_by("weight", read) == {"2": "pass", "5": "fail"}
+    assert labels_by("id", read) == {"q1": "Correct", "q3": "incorrect"}
+    assert labels_by("weight", read) == {"2": "Correct", "5": "incorrect"}
     assert read.notes == ["Left out 1 of the labels in given.csv, which match no case, such as 'q9'."]
 
 

@@ -88,7 +88,7 @@ def test_half_a_character_is_reported():
 )
 def test_one_record_that_holds_a_list_is_one_case(record):
     table = read("a.json", json.dumps(record))
-    assert (table.frame.height, table.columns) == (1, [name.lower() for name in record])
+    assert (table.frame.height, list(table.header)) == (1, [name.lower() for name in record])
 
 
 def test_a_list_of_chats_is_not_one_chat():

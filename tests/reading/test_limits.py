@@ -91,7 +91,7 @@ def test_messages_nested_too_deeply(name, depth):
 
 def test_nesting_up_to_the_limit_is_read():
     messages = f'[{{"role": "assistant", "content": {nested(98)}}}]'
-    wide = json.dumps([{"role": "assistant", "content": ["hello"]}] * 200)
+    wide = json.dumps([{"role": role, "content": ["hello"]} for role in ("user", "assistant")] * 100)
     cases = [{"messages": messages}, {"messages": wide}]
     assert trueup.judge(cases, judge=lambda case: case["output"] == "hello").counts == {"pass": 2}
 

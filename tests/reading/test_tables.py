@@ -11,6 +11,8 @@ import polars as pl
 import pytest
 import xlsxwriter
 
+from trueup.domain.case import ASSUMED_WEIGHT
+from trueup.domain.corpus import Corpus
 from trueup.domain.errors import InputError
 from trueup.domain.scale import Scale
 from trueup.domain.table_options import TableOptions
@@ -36,7 +38,8 @@ YAML = """cases:
 
 
 def corpus(source, **options):
-    return freeze(read_cases(source, TableOptions.of(**options)).cases, Scale())
+    frozen = freeze(read_cases(source, TableOptions.of(**options)).cases, Scale())
+    return Corpus(frozen.frame.drop(ASSUMED_WEIGHT, strict=False))
 
 
 def saved(name, content):
@@ -276,8 +279,8 @@ def test_of_two_sheets_of_cases_neither_is_chosen_for_its_notes():
 
 
 def test_a_missing_column_is_looked_for_among_the_files_own():
-    cases = read_cases(saved("a.csv", "answer,human\nx,pass\n"), TableOptions.of({"label": "human"})).cases
-    with pytest.raises(InputError, match=r"no 'output' column among answer, human\. Name it"):
+    cases = read_cases(saved("a.csv", "essay,human\nx,pass\n"), TableOptions.of({"label": "human"})).cases
+    with pytest.raises(InputError, match=r"no 'output' column among essay, human\. Name it"):
         require_work(cases, None, Scale())
 
 

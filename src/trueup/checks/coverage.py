@@ -1,9 +1,9 @@
 """Whether the rubric looks at everything that makes the work fit for use. No catalogue can show a missing criterion."""
 
-from trueup.domain.criterion import slug
 from trueup.domain.errors import listed
 from trueup.domain.reports.base import Check
 from trueup.domain.rubric import Rubric
+from trueup.domain.slug import slug
 
 
 def coverage(rubric: Rubric | None) -> Check:

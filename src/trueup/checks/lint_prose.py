@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from trueup.checks.lint import ruled_in, ruleless, states_a_rule, weights_fault
-from trueup.domain.criterion import slug
 from trueup.domain.markdown_sections import Dimension, sections
+from trueup.domain.slug import slug
 
 _COUNTS = dict(zip("two three four five six seven eight nine ten".split(), range(2, 11), strict=True))  # noqa: SIM905
 # "Any two dimensions" counts nothing.

@@ -4,7 +4,7 @@ import re
 
 from trueup.checks.deciding import TOLERANCE
 from trueup.checks.scores import Artifact, Scored
-from trueup.domain.criterion import TOP, slug
+from trueup.domain.criterion import TOP
 from trueup.domain.digest import digest
 from trueup.domain.judgment import Finding
 from trueup.domain.known_issue import OVERALL, KnownIssue
@@ -12,6 +12,7 @@ from trueup.domain.quotes import locate
 from trueup.domain.reports.grading import IssueMatch
 from trueup.domain.role import PLANTED
 from trueup.domain.scale import FAIL, PASS
+from trueup.domain.slug import slug
 
 
 def match(issue: KnownIssue, artifact: Artifact) -> IssueMatch:

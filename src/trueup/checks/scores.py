@@ -10,7 +10,7 @@ import polars as pl
 
 from trueup.domain.case import Case
 from trueup.domain.corpus import Corpus
-from trueup.domain.criterion import DEFAULT_TIERS, TOP, slug
+from trueup.domain.criterion import DEFAULT_TIERS, TOP
 from trueup.domain.detail import Detail
 from trueup.domain.errors import InputError, shown, suggestion
 from trueup.domain.judgment import Finding
@@ -19,6 +19,7 @@ from trueup.domain.reports.grading import IssueMatch
 from trueup.domain.role import CONTROLS, EXPERT_REFERENCE, NEGATIVE_CONTROL, role_of
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
+from trueup.domain.slug import slug
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,8 @@ class Binding(Model):
     """With `columns`, how a recording that stands for the judge is read."""
     passing: tuple[str, ...] = ()
     """The judge's own words for a pass."""
+    template: bool = False
+    """The rubric was sent as it stands, and not inside trueup's own prompt."""
     places: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """From each name that the rubric uses, other than our own, to its column and any path into that."""
     constants: dict[str, str] = Field(default_factory=dict)

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from trueup.domain.criterion import slug
 from trueup.domain.model import Model
 from trueup.domain.scale import number
+from trueup.domain.slug import slug
 
 SAMPLED = "model_judgment"
 CONFIDENCES = ("verified", "strong_signal")

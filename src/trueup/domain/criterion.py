@@ -2,23 +2,18 @@
 
 import re
 from typing import Annotated, Literal, Self
-from unicodedata import normalize
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from trueup.domain.model import Model
 from trueup.domain.scale import number
+from trueup.domain.slug import slug
 
 TOP = 10.0
 """Whatever scale a criterion is asked on, its score runs from 0 to this."""
 
 SEVERITIES = ("info", "warn", "blocker")
 _TESTS = ("contains", "not_contains", "pattern", "not_pattern", "valid_json", "in_context", "holds_reference", "python")
-
-
-def slug(name: str) -> str:
-    """The spelling under which `Source usage` and `source_usage` are one name."""
-    return re.sub(r"[\W_]+", "_", normalize("NFKC", name).casefold()).strip("_")
 
 
 def is_remark(severity: str | None) -> bool:

@@ -4,8 +4,8 @@ import json
 from typing import Any
 
 from trueup.domain.case import HIDDEN, SHOWN, structured
-from trueup.domain.criterion import slug
 from trueup.domain.role import role_of
+from trueup.domain.slug import slug
 from trueup.domain.transcript import is_chat
 
 OUTPUTS = ("output", "output_a", "output_b")

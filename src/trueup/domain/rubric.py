@@ -7,22 +7,14 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from trueup.domain.case import HIDDEN, SHOWN, WORK
-from trueup.domain.criterion import (
-    DEFAULT_TIERS,
-    Chance,
-    Criterion,
-    Example,
-    Guard,
-    Texts,
-    Tiers,
-    require_pattern,
-    slug,
-)
+from trueup.domain.criterion import DEFAULT_TIERS, Chance, Criterion, Example, Guard, Texts, Tiers, require_pattern
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError
 from trueup.domain.model import Model
 from trueup.domain.scale import FAIL, PASS, Scale, folded, number_text
+from trueup.domain.slug import slug
 from trueup.domain.table_options import column_name
+from trueup.domain.template.markers import find_markers
 from trueup.domain.template.messages import Message, split_messages
 from trueup.domain.template.slots import Slot, Template, parse_prompt, parse_question
 from trueup.domain.template.stated_scale import stated_scale
@@ -78,8 +70,8 @@ class Fit(Model):
 
     places: dict[str, Place] = Field(default_factory=dict)
     """Where each name that the rubric uses stands in a case."""
-    shows_work: bool = False
-    """Its slots show the work, though no column is known to hold it."""
+    template: bool | None = None
+    """Whether it is sent as it stands, where that is known otherwise than from its slots."""
     scale: Scale | None = None
     """Told from the labels or the prompt, for a template that declares no answers."""
 
@@ -168,6 +160,8 @@ class Rubric(Model):
             and not all(weighed),
             "no criterion has a weight above 0": self.scored and not self.weights,
             "a raw prompt is sent with nothing added, so it has no examples": self.raw and bool(self.examples),
+            "a raw prompt needs a {{column}} to show the work": self.raw
+            and not any("{{" in text or find_markers(text) for text in self._prompt_texts),
         }
         if hidden := sorted(HIDDEN.intersection(self.listed_columns)):
             raise ValueError(f"a judge may not see the column {hidden[0]!r}: it gives the answer away")
@@ -277,10 +271,12 @@ class Rubric(Model):
             return True
         if self.asked or self.examples:
             return False
+        if self.fit and self.fit.template is not None:
+            return self.fit.template
         if self.prompt[-1].jinja is not None:
             return True
         names = [slot.name for template in self.prompt for slot in template.slots if slot.name in self.places]
-        return bool(self.fit and self.fit.shows_work) or any(self.places[name][0] in WORK for name in names)
+        return any(self.places[name][0] in WORK for name in names)
 
     @cached_property
     def stated_scale(self) -> tuple[float, float] | None:

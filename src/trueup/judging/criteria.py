@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from trueup.domain.case import WORK, as_text, structured
-from trueup.domain.criterion import SEVERITIES, TOP, Criterion, is_remark, slug
+from trueup.domain.criterion import SEVERITIES, TOP, Criterion, is_remark
 from trueup.domain.exchange import Reply
 from trueup.domain.judgment import Cause, Finding, Judgment
 from trueup.domain.quotes import locate
 from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import FAIL, PASS, Scale
+from trueup.domain.slug import slug
 from trueup.judging.parsing import judgment_of, reason_in, unfinished
 from trueup.judging.reply_json import BROKEN, Object, mended_documents, without_thinking
 from trueup.judging.reply_repair import with_latex

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from trueup.domain.case import Case
 from trueup.domain.exchange import Plan
-from trueup.domain.rubric import Rubric
+from trueup.domain.rubric import Fit, Rubric
 from trueup.domain.scale import PASS
 from trueup.judging.judge import Judge, Task
 
@@ -12,6 +12,7 @@ _SAME_FAULT = Rubric(
     name="matcher",
     text="Known fault: {{input}}\nReviewer's remark: {{output}}\n"
     "Does the reviewer's remark point out the known fault itself, and not just some other fault? Answer yes or no.",
+    fit=Fit(places={"input": ("input",), "output": ("output",)}, template=False),
 )
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from trueup.domain.criterion import SEVERITIES, TOP, Criterion, Guard, slug
+from trueup.domain.criterion import SEVERITIES, TOP, Criterion, Guard
 from trueup.domain.judgment import Finding, Judgment
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL, PASS
+from trueup.domain.slug import slug
 from trueup.judging.criteria import WHOLE, Answer
 
 # Weights such as 0.1 must not leave a score a hair under the line that it meets.

@@ -68,7 +68,7 @@ def freeze(cases: Table, scale: Scale, author: str | None = None) -> Corpus:
     frame = cases.frame.with_columns(columns)
     if "weight" in cases:
         frame = frame.with_columns(_weights(cases.using(frame)))
-        if _weights_are_assumed(cases):
+        if _weights_are_assumed(cases) and frame["weight"].drop_nulls().n_unique() > 1:
             frame = frame.with_columns(frame["weight"].alias(ASSUMED_WEIGHT))
     if author:
         named = pl.col("author") if "author" in cases else pl.lit(None, pl.String)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from trueup.domain.criterion import slug
+from trueup.domain.slug import slug
 
 _SEVERITY = re.compile(
     r"(?P<denied>\b(?i:not|no|never|rather than|instead of)(?: an?)? )?"

@@ -48,7 +48,7 @@ def _with_work_shown(rubric: Rubric, cases: Table) -> Rubric:
     placed = {rubric.places[slot.name][0] for slot in rubric.slots if slot.name in rubric.places}
     unplaced = {*cases.columns} - OURS - placed
     if placed - OURS and (len(placed) > 1 or not unplaced):
-        return rubric.changed(fit=rubric.fit.model_copy(update={"shows_work": True}))
+        return rubric.changed(fit=rubric.fit.model_copy(update={"template": True}))
     return rubric
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from trueup.domain.case import HIDDEN, SHOWN, nested
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, listed
 from trueup.domain.hiding import TRUTH, is_entry, spelling, without_truth
 from trueup.domain.paths import is_index, split_path, steps_of, value_at
 from trueup.domain.role import role_of
@@ -78,6 +78,7 @@ def require_no_leak(table: "Table", rubric: "Rubric | None") -> None:
         return  # A stored corpus was checked as its file was read.
     places = {(name,) for name in SHOWN} | set(rubric.places.values() if rubric else ())
     truth = {table.origins.get(name, name): name for name in HIDDEN if name in table}
+    doubts: dict[str, tuple[int, str]] = {}
     for column, *steps in sorted(place for place in places if place[0] in table):
         own = table.origins.get(column, column)
         if own in truth:
@@ -89,12 +90,15 @@ def require_no_leak(table: "Table", rubric: "Rubric | None") -> None:
             )
         for seen in _sightings(table, column, steps, bool(rubric and rubric.by_entry)):
             if why := _why_doubtful(seen, column, table.secrets):
-                path = own + seen.path.removeprefix(column)
-                raise table.fault(
-                    seen.row,
-                    f"the judge would see {path}, which {why}. If that is truth, give --hide {path}. "
-                    f"If it is part of the work, give --show {path}.",
-                )
+                doubts[own + seen.path.removeprefix(column)] = seen.row, why
+    if doubts:
+        (path, (row, why)), *others = doubts.items()
+        also = f" The same goes for {listed(other for other, _ in others)}." if others else ""
+        raise table.fault(
+            row,
+            f"the judge would see {path}, which {why}. If that is truth, give --hide {path}. "
+            f"If it is part of the work, give --show {path}.{also}",
+        )
 
 
 def keys_taken_out(table: "Table", by_entry: bool) -> list[str]:

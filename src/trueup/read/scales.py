@@ -40,9 +40,10 @@ def infer_scale(cases: Table, verdicts: Table | None) -> Scale:
     return Scale("classes", tuple((shared | words if len(shared) <= MOST_CLASSES else words).values()))
 
 
-def require_good_and_bad(scale: Scale, cases: Table, verdicts: Table | None) -> None:
+def require_good_and_bad(scale: Scale, rubrics: Sequence[Rubric], cases: Table, verdicts: Table | None) -> None:
     """Refuses two labels of which we cannot tell the good one: as mere classes, they would escape `false_fail`."""
-    if scale.kind not in ("classes", "ordinal") or "label" not in cases:
+    declared = any(not (rubric.fit and rubric.fit.scale) for rubric in rubrics)
+    if declared or scale.kind not in ("classes", "ordinal") or "label" not in cases:
         return
     counts, spellings = word_counts(cases.frame["label"]), _words(cases, "label")
     answers = _words(verdicts, "verdict") | _words(verdicts, "score") if verdicts else {}
@@ -74,7 +75,4 @@ def _words(table: Table, column: str) -> dict[str, str]:
 def scale_of(rubrics: Sequence[Rubric], cases: Table, verdicts: Table | None = None) -> Scale:
     if len({rubric.answers for rubric in rubrics}) > 1:
         raise InputError("the rubrics of one run must allow the same answers. Run them apart, with --where stage=NAME.")
-    scale = rubrics[0].answers if rubrics else infer_scale(cases, verdicts)
-    if not rubrics or (rubrics[0].fit and rubrics[0].fit.scale):
-        require_good_and_bad(scale, cases, verdicts)
-    return scale
+    return rubrics[0].answers if rubrics else infer_scale(cases, verdicts)

@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from trueup.domain.case import structured
-from trueup.domain.criterion import slug
 from trueup.domain.judgment import WARN, Finding
 from trueup.domain.scale import FAIL, PASS, UNDECIDED, folded, number
+from trueup.domain.slug import slug
 from trueup.read.table import Table
 
 

@@ -31,7 +31,7 @@ def gate(
     files: Sequence[str],
     rubric: Path | None,
     judge: str | None,
-    constants: Constants,
+    constants: Constants | None = None,
     **described: object,
 ) -> GateReport:
     """Takes what `trueup.gate` takes."""

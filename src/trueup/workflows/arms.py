@@ -18,7 +18,7 @@ from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import freeze, require_work
 from trueup.read.fitting import fitted
 from trueup.read.rubric import RubricSource, read_rubric
-from trueup.read.scales import scale_of
+from trueup.read.scales import require_good_and_bad, scale_of
 from trueup.read.table import Table
 from trueup.workflows.project import JudgeSource, Project
 
@@ -58,6 +58,7 @@ def line_up_arms(
     rubrics: Sequence[RubricSource],
     judges: Sequence[JudgeSource],
     author: str | None = None,
+    uses_labels: bool = True,
 ) -> Lineup:
     """Checks everything that can be checked before a call is paid for."""
     staged = cases.using(cases.frame.with_columns(cases.names("stage")))
@@ -66,7 +67,10 @@ def line_up_arms(
     papers = {stage: project.rubrics(rubrics, stage) for stage in (stages if not rubrics else [None])}
     papers = {stage: [fitted(rubric, cases, project.options) for rubric in its] for stage, its in papers.items()}
     project.options.require_found()
-    scale = scale_of([rubric for its in papers.values() for rubric in its], cases)
+    every_rubric = [rubric for its in papers.values() for rubric in its]
+    scale = scale_of(every_rubric, cases)
+    if uses_labels:
+        require_good_and_bad(scale, every_rubric, cases, None)
     corpus = freeze(cases, scale, author)
     arms = [
         Arm(stage, part, judge, rubric, scale)

@@ -66,7 +66,8 @@ def bind(
     if rubric and isinstance(columns, Columns):
         rubric = options.found.rubrics[rubric.name] = with_places(rubric, columns, options)
     elif rubric and isinstance(columns, Binding):
-        rubric = rubric.changed(fit=Fit(places={name: (name,) for name in SHOWN} | columns.places))
+        template = columns.template if rubric.version == columns.rubric_version else None
+        rubric = rubric.changed(fit=Fit(places={name: (name,) for name in SHOWN} | columns.places, template=template))
     judge.require(rubric)
     if rubric and not rubric.answers.can_fail:
         raise InputError(
@@ -84,6 +85,7 @@ def bind(
         columns=project.options.columns,
         where=project.options.where,
         passing=options.passing,
+        template=bool(rubric and rubric.is_template),
         places=_places_to_keep(rubric) if rubric else {},
         constants={name: text for name, text in options.constants.items() if isinstance(text, str)},
         constant_files={

@@ -48,7 +48,7 @@ def judge(
         require_writable(Path(out), replaces="verdict", sparing=cases)
     with Project(TableOptions.of(**reading)) as project:
         read = read_cases(cases, project.options)
-        lineup = line_up_arms(project, read.cases, several(rubric), several(judge))
+        lineup = line_up_arms(project, read.cases, several(rubric), several(judge), uses_labels=False)
         courses = sampling.courses(lineup)
         with open_run(project, "verdicts", lineup, courses, sampling, limits) as run:
             judgments = ask_everything(run.runner, courses, run.series)

@@ -117,7 +117,8 @@ def examine(
 
 def _reply_hint(arm: Arm, judgments: pl.DataFrame) -> list[str]:
     """A model is told the form of its reply, but the author of a program is not."""
-    if arm.judge.style != "case" or not (arm.rubric and arm.rubric.asked) or "unreadable" not in judgments["cause"]:
+    unread = judgments["cause"].is_in(["unreadable", "off_scale"]).any()
+    if arm.judge.style != "case" or not (arm.rubric and arm.rubric.asked) or not unread:
         return []
     example = {its.name: its.scale[1] if its.scale else "pass" for its in arm.rubric.asked}
     return [f"This rubric needs an answer to each criterion, as in {json.dumps(example, ensure_ascii=False)}."]

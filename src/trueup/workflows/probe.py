@@ -8,13 +8,13 @@ from typing import Any, Unpack
 import polars as pl
 
 from trueup.domain.case import SHOWN, Case
-from trueup.domain.criterion import slug
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, listed, shown, suggestion
 from trueup.domain.exchange import FIRST_DRAW, Plan
 from trueup.domain.progress import Progress
 from trueup.domain.reports.probe import ProbeReport
 from trueup.domain.role import NEGATIVE_CONTROL, PLANTED, is_holdout, role_of
+from trueup.domain.slug import slug
 from trueup.domain.table_options import ReadOptions, TableOptions
 from trueup.domain.twin import Twin
 from trueup.judging.judge import Task

@@ -9,13 +9,14 @@ from typing import Any
 import polars as pl
 
 from trueup.domain import judgment_table
-from trueup.domain.criterion import DEFAULT_TIERS, TOP, slug
+from trueup.domain.criterion import DEFAULT_TIERS, TOP
 from trueup.domain.detail import Detail
 from trueup.domain.errors import InputError, listed
 from trueup.domain.judgment import Finding, Judgment, no_verdict
 from trueup.domain.known_issue import OVERALL
 from trueup.domain.rubric import Rubric, ordinal
 from trueup.domain.scale import FAIL, PASS, Scale, number_text
+from trueup.domain.slug import slug
 
 Row = Mapping[str, Any]
 

@@ -8,16 +8,16 @@ import polars as pl
 from trueup.checks.scores import grades_a_rubric
 from trueup.domain.case import structured
 from trueup.domain.corpus import Corpus
-from trueup.domain.criterion import slug
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
+from trueup.domain.slug import slug
 from trueup.read.cases import freeze
 from trueup.read.cells import cell
 from trueup.read.fitting import as_meaning
 from trueup.read.label_matching import require_same_work
 from trueup.read.rubric import RubricSource
-from trueup.read.scales import scale_of
+from trueup.read.scales import require_good_and_bad, scale_of
 from trueup.read.table import Table
 from trueup.read.verdict_details import with_implied_verdicts
 from trueup.read.verdicts import Recorded, answer_column, read_recorded
@@ -55,6 +55,7 @@ def read_recording(
     project.options.require_applied()
     rubric = meaning[0] if meaning else None
     scale = scale or scale_of(meaning, cases, verdicts)
+    require_good_and_bad(scale, meaning, cases, verdicts)
     verdicts = with_replies_read(verdicts, scale, rubric)
     corpus = freeze(cases, scale, author)
     recorded = read_recorded(verdicts, corpus.frame["id"], scale, threshold_of(rubric, verdicts))

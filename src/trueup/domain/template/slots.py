@@ -15,6 +15,10 @@ DOUBLE_BRACES = re.compile(r"\{\{\s*([^{}\n]+?)\s*\}\}")
 
 _JINJA_TAG = re.compile(r"\{%[-+]?\s*(?:if|for|set|raw|macro|with|filter|include|extends|import)\b[^%]*%\}")
 _JINJA_EXPRESSION = re.compile(r"\{\{-?\s*([^\W\d]\w*)[\w.\[\]'\"]*(?:\s*[|(~+]|\s+(?:if|or)\s|\[-?\d*:)|\{\{-\s*(\w+)")
+_JINJA_FILTER = re.compile(
+    r"\{\{[^{}\n]+\|\s*(?:tojson|json|dump|default|join|upper|lower|title|trim|length|safe|e|escape|indent|string"
+    r"|truncate|replace|first|last|list|map|int|round)\b[^{}\n]*\}\}"
+)
 # In an example of the reply, these stand for what the judge is to write.
 _OF_THE_REPLY = re.compile(
     r"(?:\w+[ _])?(?:score|verdict|label|reason|reasoning|rationale|explanation|rating|result|grade|judge?ment|decision"
@@ -121,8 +125,9 @@ class _Choice:
             return False
         if _LIKE_A_COLUMN.search(name):
             return True
-        if marker.syntax in ("dollar", "angles") and not in_use:
-            return False
+        if marker.syntax in ("dollar", "angles") and not in_use:  # Prose has prices, variables and quotations.
+            is_braced = "{" in marker.written and marker.written.islower()
+            return setting == "prose" and (marker.alone or is_braced) and name != "sys"
         if setting == "prose" or (setting == "block" and marker.alone):
             return True
         return (marker.syntax, setting) in self._settings
@@ -133,7 +138,7 @@ def _is_jinja(text: str, fillable: Fillable) -> bool:
         return False
     prose = outside_code(text)
     heads = (plain or trimmed for plain, trimmed in _JINJA_EXPRESSION.findall(text))
-    if _JINJA_TAG.search(prose) or any(fillable(column_name(head)) for head in heads):
+    if _JINJA_TAG.search(prose) or _JINJA_FILTER.search(prose) or any(fillable(column_name(head)) for head in heads):
         return True
     words = (word for tag in _JINJA_TAG.findall(text) for word in re.findall(r"\w+", tag))
     return "{{" in prose and any(fillable(column_name(word)) for word in words)

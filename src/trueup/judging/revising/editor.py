@@ -4,11 +4,12 @@ import json
 from collections.abc import Sequence
 
 from trueup.domain.case import SHOWN
-from trueup.domain.criterion import TOP, Criterion, Deduction, slug
+from trueup.domain.criterion import TOP, Criterion, Deduction
 from trueup.domain.exchange import Plan, Request
 from trueup.domain.quotes import phrases
 from trueup.domain.reports.hardening import Diagnosis
 from trueup.domain.rubric import Rubric
+from trueup.domain.slug import slug
 from trueup.judging.prompts import fenced, strict_object
 from trueup.judging.reply_json import Object
 from trueup.judging.revising.revision import (

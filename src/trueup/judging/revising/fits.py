@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from trueup.domain.criterion import TOP, Deduction, Tiers, slug
+from trueup.domain.criterion import TOP, Deduction, Tiers
 from trueup.domain.judgment import Finding, Judgment
 from trueup.domain.known_issue import KnownIssue
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import FAIL
+from trueup.domain.slug import slug
 from trueup.judging.revising.revision import Revision, replaced
 from trueup.stats.design import Floats, Mask
 from trueup.stats.fitting import best_cut, best_shares

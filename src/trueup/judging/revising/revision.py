@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
-from trueup.domain.criterion import Criterion, slug
+from trueup.domain.criterion import Criterion
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import Scale
+from trueup.domain.slug import slug
 
 OVERALL = "overall"
 """The name under which a rubric's one question stands among further criteria."""
