@@ -24,6 +24,7 @@ NOT_SETTINGS = ("origin", "fit")
 
 # A scale with more whole steps than this is asked for as a number, not as a choice.
 _MOST_STEPS = 11
+_SHORTEST_QUOTATION, _TELLING_LENGTH = 60, 200
 
 
 def ordinal(bounds: tuple[float, float], pass_at: float | None = None) -> Scale:
@@ -233,6 +234,15 @@ class Rubric(Model):
         """The rubric as one text, with its slots as they were written."""
         criteria = [f"{criterion.name}: {criterion.question.strip()}" for criterion in self.asked]
         return "\n".join([*(text.strip() for text in self._prompt_texts), *criteria]).strip()
+
+    def quotes(self, work: str) -> bool:
+        """Whether the work, or the start of it, stands in the rubric's own words, as an example's would."""
+        opening = " ".join(work[: 2 * _TELLING_LENGTH].split())[:_TELLING_LENGTH]
+        return len(opening) >= _SHORTEST_QUOTATION and opening in self._words
+
+    @cached_property
+    def _words(self) -> str:
+        return " ".join(" ".join((self.wording, *self.constants.values())).split())
 
     def templates(self, fillable: Callable[[str], bool]) -> tuple[list[Template], dict[str, Template]]:
         """Parses the prompt and each question, given the names that something can fill."""

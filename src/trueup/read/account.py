@@ -7,7 +7,7 @@ from trueup.domain.case import PICTURES, SHOWN, structured
 from trueup.domain.paths import split_path
 from trueup.domain.reports.reading import Reading, RubricRead, TableRead, Weights
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import PASS, UNDECIDED, folded
+from trueup.domain.scale import FAIL, PASS, UNDECIDED, folded
 from trueup.domain.table_options import TableOptions
 from trueup.read.column_names import HOLDS_WORK, OF_A_CASE, OF_A_VERDICT
 from trueup.read.leaks import keys_taken_out
@@ -33,7 +33,7 @@ def account_of(options: TableOptions) -> Reading:
         rubrics=[
             read
             for rubric in options.found.rubrics.values()
-            if (read := _rubric(rubric, cases)).template or read.unused_settings or rubric.constants
+            if (read := _rubric(rubric, cases)).slots or read.unused_settings or read.quoted_cases
         ],
     )
 
@@ -59,14 +59,19 @@ def _table(table: Table, noun: str, options: TableOptions) -> TableRead:
         left_out=list(table.skipped),
         hidden=list(table.hidden),
         passing=list(dict.fromkeys(text for words in table.written.values() for text in words[PASS])),
+        failing=list(dict.fromkeys(text for words in table.written.values() for text in words[FAIL])),
     )
     if noun in HOLDS_WORK:
         if options.found.asks_a_judge:
             account.hidden += keys_taken_out(table, any(rubric.by_entry for rubric in rubrics))
-        if options.found.asks_a_judge and not any(rubric.conversation == "whole" for rubric in rubrics):
+        if options.found.asks_a_judge and not any(map(_shows_whole_chats, rubrics)):
             account.left_out += _turns_after_replies(table)
         _describe_labels(account, table)
     return account
+
+
+def _shows_whole_chats(rubric: Rubric) -> bool:
+    return rubric.conversation == "whole" or "messages" in rubric.named_columns
 
 
 def _turns_after_replies(table: Table) -> list[str]:
@@ -99,8 +104,9 @@ def _describe_labels(account: TableRead, table: Table) -> None:
 def _rubric(rubric: Rubric, tables: list[Table]) -> RubricRead:
     origins = {ours: theirs for table in tables for ours, theirs in table.origins.items()}
     slots = {}
-    for slot in rubric.slots:
-        column, *steps = rubric.places.get(slot.name, ("--set",))
+    in_prompt = [slot for template in rubric.prompt for slot in template.slots]
+    for slot in (*in_prompt, *(slot for slot in rubric.slots if slot.name in rubric.constants)):
+        column, *steps = ("--set",) if slot.name in rubric.constants else rubric.places[slot.name]
         slots[slot.written] = ".".join((origins.get(column, column), *steps))
     placed = {rubric.places[slot.name][0] for slot in rubric.slots if slot.name in rubric.places}
     if placed & {"input", "output"} == {"input", "output"}:
@@ -111,5 +117,11 @@ def _rubric(rubric: Rubric, tables: list[Table]) -> RubricRead:
         template=rubric.is_template,
         slots=slots,
         not_shown=[origins.get(name, name) for name in unplaced] if rubric.is_template else [],
+        quoted_cases=sum(
+            rubric.quotes(output)
+            for table in tables
+            if "label" in table and "output" in table
+            for output in table.frame["output"].filter(table.frame["label"].is_not_null()).drop_nulls()
+        ),
         unused_settings=list(rubric.origin.unused),
     )

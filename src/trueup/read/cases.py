@@ -57,7 +57,7 @@ def read_cases(source: TableSource, options: TableOptions) -> CaseFile:
     if repeats_by:
         cases = _one_row_each(cases)
     else:
-        require_unique(cases, ["id"])
+        require_unique(cases, ["id"], ". If that column holds no ids, give --map id=")
     options.found.update(cases)
     return CaseFile(cases, table if answered else None, notes)
 

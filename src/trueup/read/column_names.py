@@ -8,8 +8,9 @@ import polars as pl
 from trueup.domain.case import HIDDEN, SHOWN
 from trueup.domain.judgment_table import KEY
 from trueup.domain.paths import split_path
+from trueup.domain.scale import PAIR_WORDS, UNDECIDED, folded
 from trueup.domain.table_options import TableOptions
-from trueup.domain.usual_names import USUAL_NAMES
+from trueup.domain.usual_names import USUAL_NAMES, USUAL_PAIRS
 from trueup.read.chat_columns import with_chat
 from trueup.read.nested import column_at, dead_end, without_field
 
@@ -95,7 +96,9 @@ def _mapped(table: "Table", options: TableOptions) -> "Table":
 
 
 def _is_work(column: str, origins: dict[str, str]) -> bool:
-    """Whether the column is one that a judge sees, by its own name or by a usual one."""
+    """Whether the column is one that a judge sees: by its own name, by a usual one or by --map."""
+    if any(origins.get(name) == column for name in SHOWN):
+        return True
     ours = column if column in SHOWN else next((ours for ours, names in USUAL_NAMES.items() if column in names), None)
     return ours is not None and ours not in origins
 
@@ -112,24 +115,35 @@ def _with_chat(table: "Table", options: TableOptions) -> "Table":
 
 def _by_usual_names(table: "Table", options: TableOptions) -> "Table":
     """Only where one reading is possible: the table lacks our column, and has one other that could be it."""
-    chosen = {}
+    chosen = _pair_columns(table, options)
     for ours, names in USUAL_NAMES.items():
         candidates = [name for name in names if name in table and name not in table.origins]
         if len(candidates) == 1 and ours not in table and options.columns.get(ours) != "":
             chosen[ours] = candidates[0]
-    if any(name in table for name in ("output_a", "files")) or (
-        "messages" in table and chosen.get("output") == "answer"
+    if (
+        any(name in table for name in ("output_a", "files"))
+        or "output_a" in chosen
+        or ("messages" in table and chosen.get("output") == "answer")
     ):
         chosen.pop("output", None)
     # In many data sets `answer` is the right answer, and the work stands in a column of some other name.
     if chosen.get("output") == "answer":
         others = {*table.columns} - OURS - {*chosen.values(), *table.origins} - _BESIDE_AN_ANSWER
-        if any(_holds_prose(table.frame[name]) for name in others):
+        if any(holds_prose(table.frame[name]) for name in others):
             del chosen["output"]
     return _renamed(table, {ours: theirs for ours, theirs in chosen.items() if _is_of_the_case(table, theirs)})
 
 
-def _holds_prose(column: pl.Series) -> bool:
+def _pair_columns(table: "Table", options: TableOptions) -> dict[str, str]:
+    """Two answers side by side are a pair, unless the labels say something else of them."""
+    pairs = [pair for pair in USUAL_PAIRS if all(name in table and name not in table.origins for name in pair)]
+    taken = any(name in table or name in options.columns for name in ("output", "output_a", "output_b"))
+    if taken or len(pairs) != 1 or not {*map(folded, table.spellings("label"))} <= {*PAIR_WORDS, *UNDECIDED}:
+        return {}
+    return dict(zip(("output_a", "output_b"), pairs[0], strict=True))
+
+
+def holds_prose(column: pl.Series) -> bool:
     texts = column.drop_nulls()
     return bool(texts.str.contains(r"\S\s+\S").any()) and 2 * texts.n_unique() > len(texts)
 

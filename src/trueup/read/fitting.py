@@ -6,7 +6,7 @@ from trueup.domain.rubric import Place, Rubric, ordinal
 from trueup.domain.scale import Scale, number
 from trueup.domain.table_options import TableOptions, column_name
 from trueup.domain.template.stated_scale import asks_for_a_verdict
-from trueup.read.column_names import OURS
+from trueup.read.column_names import OURS, holds_prose
 from trueup.read.nested import column_at
 from trueup.read.scales import holds_pairs, infer_scale
 from trueup.read.slots import Columns, with_constants, with_places
@@ -46,7 +46,7 @@ def _with_work_shown(rubric: Rubric, cases: Table) -> Rubric:
     if has_work or rubric.is_template or rubric.asked or rubric.examples or not rubric.fit:
         return rubric
     placed = {rubric.places[slot.name][0] for slot in rubric.slots if slot.name in rubric.places}
-    unplaced = {*cases.columns} - OURS - placed
+    unplaced = [name for name in {*cases.columns} - OURS - placed - cases.telltales if holds_prose(cases.frame[name])]
     if placed - OURS and (len(placed) > 1 or not unplaced):
         return rubric.changed(fit=rubric.fit.model_copy(update={"template": True}))
     return rubric

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MOST_STRAYS = 0.05
 """Beside two values that hold all but this share of the labels, a third is a slip and not a class."""
 
+_MOST_OF_A_SLIP = 2
 _LABEL_COLUMNS = ("label", "outcome")
 
 
@@ -61,6 +62,14 @@ def which_passes(table: "Table", values: list[str]) -> InputError:
     )
 
 
+def is_two_valued(counts: dict[str, int]) -> bool:
+    """Whether the labels are of two values, but for a few slips."""
+    others = list(counts.values())[2:]
+    is_score = len(counts) > 3 and all(number(word) is not None for word in counts)
+    slips = max(others, default=0) <= _MOST_OF_A_SLIP and sum(others) <= MOST_STRAYS * sum(counts.values())
+    return len(counts) > 1 and slips and not is_score
+
+
 def word_counts(column: pl.Series) -> dict[str, int]:
     """Counts each `folded` value that is decided, the commonest first."""
     counts: dict[str, int] = {}
@@ -83,9 +92,7 @@ def _with_labels(table: "Table", column: str, options: TableOptions) -> "Table":
     if usually_good and FAIL not in map(pass_or_fail, passing):
         raise InputError(f"{table.source}: {listed(map(shown, usually_good))} would fail. If not, add it with --pass.")
     # A stray is left as it is, for the usual message to name its row.
-    commonest = sum(list(counts.values())[:2])
-    is_score = len(counts) > 3 and all(number(word) is not None for word in counts)
-    if not is_score and commonest >= (1 - MOST_STRAYS) * sum(counts.values()):
+    if is_two_valued(counts):
         others = [word for word in others if word in list(counts)[:2]]
     words |= dict.fromkeys(others, FAIL)
     options.found.words.update(words)

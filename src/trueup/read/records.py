@@ -7,6 +7,7 @@ from trueup.domain.table_options import column_name
 from trueup.read.cells import Names
 
 _OF_ONE_RECORD = {"verdict", "response", "answer", "completion"}
+_HOLDS_RECORDS = ("cases", "instances", "records", "rows", "samples")
 _SPEAKERS = ("system", "developer", "user", "human", "assistant", "ai", "model", "gpt", "tool")
 
 
@@ -20,9 +21,10 @@ def records_in(document: Any, names: Names, source: str) -> tuple[list[Any], tup
         if _is_one_record(document, names):
             return [document], ()
         keys = [key for key, value in document.items() if _first_object(value) is not None]
-        if len(keys) > 1:
+        usual = [key for key in keys if column_name(str(key)) in _HOLDS_RECORDS]
+        if len(usual) != 1 and len(keys) > 1:
             raise InputError(f"{source}: {listed(map(shown, keys))} could each hold the records. Save one on its own.")
-        if keys:
+        if keys := usual or keys:
             others = [shown(key) for key in document if key != keys[0]]
             phrase = f"{len(others)} other top-level key{'s' if len(others) > 1 else ''} ({listed(others)})"
             return document[keys[0]], (phrase,) if others else ()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from trueup.domain.errors import InputError, listed
 from trueup.domain.judgment import WARN
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import PASS_FAIL_WORDS, UNDECIDED, Scale, folded, number, pass_or_fail
-from trueup.read.passing import MOST_STRAYS, which_passes, word_counts
+from trueup.domain.scale import FAIL, PASS, PASS_FAIL_WORDS, UNDECIDED, Scale, folded, number, pass_or_fail
+from trueup.read.passing import MOST_STRAYS, is_two_valued, which_passes, word_counts
 from trueup.read.table import Table
 
 MOST_CLASSES = 100
@@ -37,7 +37,11 @@ def infer_scale(cases: Table, verdicts: Table | None) -> Scale:
             "Give a rubric with `classes`, which says which."
         )
     shared = {word: text for word, text in given.items() if words.keys() & given.keys()}
-    return Scale("classes", tuple((shared | words if len(shared) <= MOST_CLASSES else words).values()))
+    classes = shared | words if len(shared) <= MOST_CLASSES else words
+    # Beside good and bad, a third class does not make false fails go away.
+    known = {word: pass_or_fail(word) for word in words}
+    passing = [classes[word] for word in words if known[word] == PASS and FAIL in known.values()]
+    return Scale("classes", tuple(classes.values()), passing=frozenset(passing))
 
 
 def require_good_and_bad(scale: Scale, rubrics: Sequence[Rubric], cases: Table, verdicts: Table | None) -> None:
@@ -49,7 +53,7 @@ def require_good_and_bad(scale: Scale, rubrics: Sequence[Rubric], cases: Table, 
     answers = _words(verdicts, "verdict") | _words(verdicts, "score") if verdicts else {}
     if scale.kind == "ordinal" and len(counts.keys() | answers.keys()) > 2:
         return
-    if len(counts) > 1 and sum(list(counts.values())[:2]) >= (1 - MOST_STRAYS) * sum(counts.values()):
+    if is_two_valued(counts):
         raise which_passes(cases.labels or cases, [spellings[word] for word in list(counts)[:2]])
 
 

@@ -114,7 +114,7 @@ def _require_filled(rubric: Rubric, slots: list[Slot], places: Mapping[str, Plac
             raise InputError(f"{rubric.name}: the slot {slot.written} has a format, and every cell is text. Remove it.")
     if unfilled := [slot for slot in slots if slot.name not in places]:
         own = {ours: theirs for theirs, ours in finder.columns.own_names.items()}
-        offered = [own.get(name, name) for name in finder.columns.names if name not in HIDDEN]
+        offered = [own.get(name, name) for name in finder.columns.names if name not in (*HIDDEN, "id")]
         name = unfilled[0].name
         raise InputError(
             f"{rubric.name}: nothing fills the slot{'s' * (len(unfilled) > 1)} {listed(s.written for s in unfilled)}."

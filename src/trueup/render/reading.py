@@ -41,7 +41,7 @@ def _table(table: TableRead) -> str:
         counts += [f"{count:,} {name}" for name, count in (("other", others), ("without", table.unlabelled)) if count]
         parts.append(f"Labels: {', '.join(counts)}.")
     if table.passing:
-        parts.append(f"Read as pass: {listed(table.passing)}.")
+        parts.append(f"Read as pass: {listed(table.passing)}; as fail: {listed(table.failing) or 'nothing'}.")
     if table.groups is not None:
         parts.append(f"{counted(table.groups, 'group')}.")
     elif table.labels:
@@ -63,11 +63,14 @@ def _weights(table: TableRead, weights: Weights) -> str:
 
 
 def _rubric(rubric: RubricRead) -> str:
-    parts = [f"Read {rubric.name} as a {'template, sent with nothing added' if rubric.template else 'rubric'}."]
+    form = "a template, sent with nothing added" if rubric.template else "a rubric, sent inside trueup's own prompt"
+    parts = [f"Read {rubric.name} as {form}."]
     if rubric.slots:
         parts.append(f"Slots: {listed((f'{slot} from {source}' for slot, source in rubric.slots.items()), 30)}.")
     if rubric.not_shown:
         parts.append(f"It has no slot for: {listed(rubric.not_shown)}.")
+    if rubric.quoted_cases:
+        parts.append(f"It quotes {counted(rubric.quoted_cases, 'labelled case')}, on which the figures are optimistic.")
     if rubric.unused_settings:
         parts.append(f"Settings not used: {listed(rubric.unused_settings)}.")
     return " ".join(parts)

@@ -92,6 +92,7 @@ def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus, expo
         seen = exposure.to(rubric, cases)
         examples = [example.output.strip() for example in rubric.examples]
         quoted = cases.column("output").str.strip_chars().is_in(examples).fill_null(False)
+        quoted |= pl.Series([rubric.quotes(output or "") for output in cases.column("output")], dtype=pl.Boolean)
         barred["the rubric quotes as examples"] = quoted
         barred["this rubric was tuned on, or edited after their errors were shown"] = seen
     barred["once armed this judge, which then went wrong (--since captures newer work)"] = _outdated(

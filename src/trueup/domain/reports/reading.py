@@ -25,7 +25,8 @@ class TableRead(Part):
     """The commonest labels, as they were written."""
     unlabelled: int | None = None
     passing: list[str] = Field(default_factory=list)
-    """The values that were said to pass."""
+    failing: list[str] = Field(default_factory=list)
+    """The user's own values that `--pass` turned into pass, and into fail."""
     groups: int | None = None
     weights: Weights | None = None
     left_out: list[str] = Field(default_factory=list)
@@ -41,6 +42,8 @@ class RubricRead(Part):
     """From each slot to the column that fills it, or to `--set`."""
     not_shown: list[str] = Field(default_factory=list)
     """The columns that a judge would usually see, and that the template has no slot for."""
+    quoted_cases: int = 0
+    """The labelled cases whose work stands in its text, as an example would."""
     unused_settings: list[str] = Field(default_factory=list)
 
 

@@ -98,7 +98,7 @@ def _result(result: Result, report: CalibrationReport) -> Document:
         blocks += check_blocks(result.checks)
     elif result.judged or (result.cases and not result.partial):
         blocks.append(Words(_NO_LABELS))
-    lines = (_errors(result), _no_verdicts(result), _partial(result, report), *result.notes)
+    lines = (_errors(result), _no_pass_mark(result), _no_verdicts(result), _partial(result, report), *result.notes)
     blocks += [Words(line) for line in lines if line]
     blocks += score_fit_blocks(result) + grading_blocks(result)
     blocks += result_figures(result, cases)
@@ -130,6 +130,12 @@ def _errors(result: Result) -> str | None:
     if figures.get("chose_first") is not None:
         parts.append(f"It picks the side shown first {_share(result, 'chose_first')} of the time.")
     return " ".join(parts)
+
+
+def _no_pass_mark(result: Result) -> str | None:
+    if result.scale not in ("classes", "ordinal") or "kappa" not in result.checks or "false_fail" in result.checks:
+        return None
+    return "No label is known to be good work, so false fails are not measured. Say which are with --pass VALUE."
 
 
 def _no_verdicts(result: Result) -> str | None:
