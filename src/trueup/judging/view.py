@@ -48,8 +48,10 @@ def with_own_names(view: View, rubric: Rubric | None) -> dict[str, Any]:
 
 def lacks_reply(view: View, case: Case) -> bool:
     """Whether the work was to be the last reply of a chat that has none."""
-    if "messages" not in view or any(case.text(name) is not None for name in ("output", "output_a")):
+    if any(case.text(name) is not None for name in ("output", "output_a")):
         return False
+    if "messages" not in view:
+        return "messages" in case.fields and "output" not in case.fields
     return not any(turn.role == "assistant" for turn in _turns(view["messages"]))
 
 

@@ -137,7 +137,8 @@ def _without_path(table: "Table", path: str, as_given: str) -> "Table":
 
 def _without_mapped_names(table: "Table", names: set[str], issues: set[str]) -> "Table":
     """In an entry, a key such as `human` goes only if it holds a label: it may be a turn of a chat."""
-    labels = {folded(text) for text in table.spellings("label")} | UNDECIDED
+    own_words = (text for words in table.written.get("label", {}).values() for text in words)
+    labels = {*map(folded, (*table.spellings("label"), *own_words)), *UNDECIDED}
     taken: dict[str, None] = {}
 
     def is_truth(item: dict[str, Any], key: str) -> bool:
