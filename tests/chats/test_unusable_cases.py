@@ -18,8 +18,13 @@ def causes(cases, monkeypatch, **options):
 
 
 def test_a_chat_without_a_reply_gets_no_verdict_and_the_rest_are_judged(monkeypatch):
-    cases = [{"messages": chat} for chat in ([ASKED, ANSWERED], [ASKED], [], None)]
-    assert causes([case | {"id": n} for n, case in enumerate(cases)], monkeypatch) == [None, *["no_reply"] * 3]
+    cases = [{"messages": chat} for chat in ([ASKED, ANSWERED], [ASKED], [], [[]], None)]
+    assert causes([case | {"id": n} for n, case in enumerate(cases)], monkeypatch) == [None, *["no_reply"] * 4]
+
+
+def test_a_case_with_nothing_at_the_path_of_its_work_is_not_judged_as_empty(monkeypatch):
+    cases = [{"id": n, "said": said} for n, said in enumerate([{"text": "Hi"}, {"text": None}, {"other": "Hi"}])]
+    assert causes(cases, monkeypatch, columns={"output": "said.text"}) == [None, None, "no_work"]
 
 
 def test_a_file_with_no_reply_at_all_is_a_mistake(monkeypatch):

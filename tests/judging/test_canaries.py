@@ -29,7 +29,7 @@ WAYS = {
     "columns": (lambda work, label: {"output": work, "label": label, "notes": CANARY}, []),
     "mapped": (lambda work, label: {"output": work, "human": label}, ["--map", "label=human"]),
     "path into the work": (
-        lambda work, label: {"output": {"text": work, "reviews": [{"said": label}, {"said": label}]}},
+        lambda work, label: {"output": {"text": work, "reviews": [{"said": label}]}},
         ["--map", "label=output.reviews[0].said"],
     ),
     "path into a mapped object": (
@@ -57,6 +57,8 @@ DOUBTS = {
     "references.x.label": lambda work, label: (
         {"label": label, "output": work, "references": {"x": json.dumps({"label": label})}}
     ),
+    "output.critique": lambda work, label: {"label": label, "output": {"text": work, "critique": CANARY}},
+    "input.content.label": lambda work, label: {"label": label, "output": work, "input": chat({"label": label})},
     "context.review": lambda work, label: {"label": label, "output": work, "context": {"review": label}},
     "references": lambda work, label: {"label": label, "output": work, "references": label},
 }
@@ -163,3 +165,47 @@ def test_scores_of_retrieved_passages_and_a_tools_data_are_work():
     ]
     case, hidden = seen({"label": "pass", "context": [{"text": "T", "score": 0.9}], "messages": turns})
     assert (case["input"].count('"label": "bug"'), "0.9" in case["context"], hidden) == (2, True, [])
+
+
+@pytest.mark.parametrize(
+    ("case", "options", "shown"),
+    [
+        ({"output": "x", "context": ["gold", "doc"]}, {"hide": "context[0]"}, {"context": '["doc"]', "output": "x"}),
+        (
+            {"output": {"steps": ["a", "pass"]}},
+            {"columns": {"label": "output.steps[-1]"}},
+            {"output": '{"steps": ["a"]}'},
+        ),
+        ({"output": [{"a": 1, "b": 2}, {"b": 3}]}, {"hide": "output[1].b"}, {"output": '[{"a": 1, "b": 2}, {}]'}),
+    ],
+)
+def test_an_index_takes_out_that_item_alone(case, options, shown):
+    assert seen(case, **options)[0] == shown
+
+
+def test_the_rest_of_the_object_that_held_the_label_is_in_doubt():
+    case = {"output": {"text": "x", "review": {"decision": "fail", "comment": CANARY}}}
+    with pytest.raises(trueup.InputError, match=r"output\.review\.comment, which stands beside the label"):
+        seen(case, columns={"label": "output.review.decision"})
+
+
+def test_a_key_that_is_always_taken_out_cannot_be_shown():
+    with pytest.raises(trueup.InputError, match="always taken out"):
+        seen({"output": [{"output": "Ada", "label": "PERSON"}]}, show="output.label")
+
+
+def test_the_users_reaction_to_the_output_is_not_shown():
+    case = {"output": "Hi", "messages": [*chat("Hi"), {"role": "user", "content": CANARY}]}
+    assert seen(case)[0]["input"] == "user: Hello\nassistant: Hi"
+
+
+@pytest.mark.parametrize(("slot", "cause"), [("meta", "meta.label"), ("review", "takes the answer from it")])
+def test_a_corpus_is_checked_again_for_the_columns_that_a_rubric_names(slot, cause, sent):
+    cases = [
+        {"output": c["output"], "meta": {"label": CANARY}, "review": {"decision": c["label"], "comment": CANARY}}
+        for c in labelled(12)
+    ]
+    trueup.capture("c", cases=cases, columns={"label": "review.decision"})
+    Path("prompt.txt").write_text(f"{{output}} {{{slot}}}")
+    with pytest.raises(trueup.InputError, match=cause):
+        trueup.score_corpus("c", "prompt.txt", JUDGE)

@@ -131,7 +131,7 @@ def test_truth_inside_either_side_of_a_pair_is_hidden():
     [
         (False, {"text": "Paris", "kind": "city"}),
         (False, {"output": "3", "expected": "3", "score": 1}),
-        (True, {"role": "assistant", "weight": 2, "hits": [{"score": 0.9}], "content": {"label": "city"}}),
+        (True, {"role": "assistant", "weight": 2, "hits": [{"score": 0.9}], "content": {"score": "city"}}),
     ],
 )
 def test_the_works_own_fields_reach_the_judge_as_they_were_written(by_entry, entry):

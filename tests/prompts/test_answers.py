@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 
 import pytest
@@ -88,3 +89,22 @@ def test_cases_that_the_prompt_quotes_are_counted_and_cannot_arm_it(cli, provide
     assert trueup.calibrate(cases, "prompt.txt", JUDGE).read.rubrics[0].quoted_cases == 1
     trueup.capture("c", cases=cases)
     assert trueup.score_corpus("c", "prompt.txt", JUDGE).results[0].cases == 99
+
+
+def test_the_word_for_a_fail_is_taken_from_the_prompt(provider):
+    answering(provider, "KEEP", "DROP")
+    prompt = {"text": 'Say "KEEP" or "DROP": {output}'}
+    assert trueup.judge(labelled(2), prompt, JUDGE, passing="keep").counts == {"pass": 1, "fail": 1}
+    with pytest.raises(trueup.InputError, match="--pass: no label or verdict is 'nope'"):
+        trueup.judge(labelled(2), prompt, JUDGE, passing="nope")
+
+
+def test_the_command_that_a_labelling_prints_measures_the_same(cli, provider):
+    answering(provider, "no", "yes")
+    rows = [
+        {"id": c["id"], "essay": c["output"], "made_up": c["label"] == "fail", "author": "people"} for c in labelled()
+    ]
+    Path("prompt.txt").write_text("{tone} Is it made up, yes or no? {essay}")
+    reading = {"columns": {"output": "essay", "label": "made_up"}, "passing": "no", "constants": {"tone": "Be fair."}}
+    report = trueup.label(write("c.csv", rows), "prompt.txt", JUDGE, **reading)
+    assert cli(*shlex.split(report.calibrate)[1:], "--json").json["results"][0]["checks"]["kappa"]["value"] == 1

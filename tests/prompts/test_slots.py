@@ -48,7 +48,7 @@ def test_each_syntax_is_filled_once_and_nothing_is_added(slot):
         '{"reasoning": "{reasoning}", "score": {score}}',
         '```python\nprint(f"{response} {name}")\nusers = {diet}\n```',
         "Call `get({diet})` or GET /users/{diet}, as in f'{diet}'.",
-        r"\frac{diet}{b} and x_{i} and \boxed{answer}, for $5 or $x",
+        r"\frac{diet}{b} and x_{i} and \boxed{answer}, for $5 or $diet + 1$",
         "{your answer here}, an empty {} or __init__, and __NOT__ this",
         "```\nScore: {score}\n```",
     ],
@@ -67,6 +67,10 @@ def test_examples_and_code_are_no_slots(literal):
         ("```\n{response}\n```", "```\nW\n```"),
         ("```sql\n{response}\n```", "```sql\nW\n```"),
         ('{\n  "q": "{question}",\n  "a": """{response}"""\n}', '{\n  "q": "Why?",\n  "a": """W"""\n}'),
+        ("Is `{response}` right for `{question}`?", "Is `W` right for `Why?`?"),
+        ('{"q": "{question}", "a": "{response}"} {question}', '{"q": "Why?", "a": "W"} Why?'),
+        ("{ diet } {{ .Response }}", "vegan W"),
+        ("{{ item.response | trim }} {{ meta | trim }}", 'W {"docs": [{"title": "T"}]}'),
         ("Answer: `{response}`", "Answer: `W`"),
         ("{{meta.docs[0].title}} {meta[docs][0][title]} {{output}}", "T T W"),
         ("{% for c in contexts %}- {{ c }}\n{% endfor %}{{ response }}", "- one\n- two\nW"),
@@ -84,6 +88,11 @@ def test_slots_are_filled_as_the_prompts_own_code_would(prompt, filled):
         ("{response} by {policy}", "{policy}"),
         ("Follow {policy}.", "{policy}"),
         ("{{response}} {{House Rules}}", "{{House Rules}}"),
+        ("{response}\nPolicy: {company policy}", "{company policy}"),
+        ("Compare {0} with {1} and grade.", "{0}"),
+        ("{{ diet | trim }} {response}", "would not fill {response}"),
+        ("{{ diet | trim }}", "a slot that shows the work"),
+        ("---\nconstants: {polcy: x}\n---\n{response}", "no slot for the constant 'polcy'"),
         ("__RESPONSE__ __POLICY__", "__POLICY__"),
         ("{response}\n```\n{policy}\n```", "{policy}"),
         ("{{response}} {{meta.docs[3].title}}", "{{meta.docs[3].title}}"),
@@ -101,6 +110,17 @@ def test_a_slot_that_cannot_be_filled_is_refused_by_name(prompt, named):
     with pytest.raises(trueup.InputError) as refusal:
         first_request(prompt)
     assert named in str(refusal.value)
+
+
+def test_work_that_is_json_stays_text_in_jinja_unless_the_prompt_reaches_into_it():
+    cases = [{"output": '{"ok": true, "n": 1.10}', "label": "pass"}]
+    assert sent("{{ output | trim }} {{ output | length }}", cases=cases) == '{"ok": true, "n": 1.10} 23'
+    assert sent("{% if output.ok %}{{ output }}{% endif %}", cases=cases) == cases[0]["output"]
+
+
+def test_the_report_lists_what_was_left_as_written():
+    report = trueup.estimate([CASE], {"text": "{response} at /data/{diet}, like `{name}`"}, JUDGE)
+    assert report.read.rubrics[0].left_as_written == ["{diet}", "{name}"]
 
 
 def test_a_slot_takes_a_columns_own_name_or_its_mapped_one():

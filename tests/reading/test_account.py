@@ -106,3 +106,8 @@ def test_a_map_that_finds_nothing_is_an_error_about_that_path(path, cause):
 def test_one_name_cannot_be_mapped_twice(cli):
     ran = cli("calibrate", write("c.csv", labelled(2)), "--map", "label=input", "--map", "label=output")
     assert ran.code == 2 and "--map gives 'label' twice" in ran.err
+
+
+def test_a_misspelt_name_of_ours_is_not_taken_for_a_slot():
+    with pytest.raises(trueup.InputError, match=r"'gruop' is no column of ours.*Did you mean 'group'"):
+        trueup.calibrate(labelled(), judge=right, columns={"gruop": "input"})

@@ -56,7 +56,9 @@ def test_a_real_third_class_does_not_make_false_fails_go_away():
     assert false_fails(rows) == ("fail", 0.25)
 
 
-@pytest.mark.parametrize("name", ["hallucinated", "is_toxic", "hasError", "not_ok", "policy violation"])
+@pytest.mark.parametrize(
+    "name", ["hallucinated", "is_toxic", "hasError", "not_ok", "policyViolation", "notSafe", "PIIDetected"]
+)
 def test_true_under_a_name_that_says_bad_must_be_given_its_direction(name):
     rows, columns = judged(0, 1, name, "judge_said", says=(False, True)), {"label": name, "verdict": "judge_said"}
     with pytest.raises(trueup.InputError, match="--pass 0"):
@@ -64,7 +66,9 @@ def test_true_under_a_name_that_says_bad_must_be_given_its_direction(name):
     assert false_fails(rows, columns=columns, passing=0) == ("fail", 0.25)
 
 
-@pytest.mark.parametrize("name", ["correct", "error_free", "no_hallucination", "pass_fail", "human"])
+@pytest.mark.parametrize(
+    "name", ["correct", "error_free", "no_hallucination", "pass_fail", "noErrors", "isCorrect", "errorFree", "human"]
+)
 def test_other_names_need_no_direction(name):
     assert false_fails(judged(1, 0, name), columns={"label": name}) == ("fail", 0.25)
 

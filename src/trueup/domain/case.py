@@ -13,11 +13,16 @@ SHOWN = ("input", "context", "references", *WORK)
 
 ASSUMED_WEIGHT = "assumed_weight"
 """The part of a case's weight that came from a column which nobody declared to hold sampling weights."""
+LACKING = "no_work_at"
+"""For a case that has no work at the path that was given for it, that path."""
+TELLTALES = "label_taken_from"
+"""The columns of objects from which the truth was taken, one a line."""
 PICTURES = ("image", "images", "image_url", "image_urls", "image_path", "image_paths")
 
 # The truth, and whatever gives it away. No rubric can put these before a judge.
 HIDDEN = frozenset(
     {"label", "human_labels", "known_issues", "outcome", "role", "weight", "verdict", "score", "expected"}
+    | {"critique", "label_notes"}
 )
 
 

@@ -1,22 +1,26 @@
 """Takes out the truth that people write beside the work: into its entries and its messages."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 from trueup.domain.case import HIDDEN, SHOWN, structured
 from trueup.domain.role import role_of
 from trueup.domain.slug import slug
-from trueup.domain.transcript import is_chat
+from trueup.domain.transcript import NoReplyError, Turn, is_chat, turns
 
 OUTPUTS = ("output", "output_a", "output_b")
 
 
+@lru_cache(maxsize=4096)
 def spelling(name: object) -> str:
     """Makes `knownIssues`, `Known issues` and `known_issues` one key."""
     return slug(str(name)).replace("_", "")
 
 
-TRUTH = frozenset(map(spelling, ("label", "human_label", "human_labels", "known_issues", "known_issue")))
+TRUTH = frozenset(
+    map(spelling, ("label", "human_label", "human_labels", "known_issues", "known_issue", "critique", "label_notes"))
+)
 _ANYWHERE = TRUTH | {"role"}
 # Deeper in the work, `score` or `expected` is more likely the work's own word. So is `weight` anywhere.
 _BESIDE_THE_WORK = _ANYWHERE | set(map(spelling, HIDDEN - {"weight"}))
@@ -24,6 +28,7 @@ _TOOL_DATA = ("arguments", "args", "response", "result", "results", "outputs", "
 _VERBATIM = frozenset({*SHOWN, "content", *_TOOL_DATA} - {"messages"})
 
 
+@lru_cache(maxsize=64)
 def without_truth(column: str, text: str, by_entry: bool) -> str:
     """Gives a cell as a judge may see it. Unless it goes `by_entry`, only items with an `output` are entries."""
     items = structured(text) if text.lstrip().startswith("[") else None
@@ -38,6 +43,15 @@ def without_truth(column: str, text: str, by_entry: bool) -> str:
     else:
         shown = [_without(item, _ANYWHERE) if is_entry(item) else item for item in items]
     return text if shown == items else json.dumps(shown, ensure_ascii=False)
+
+
+@lru_cache(maxsize=64)
+def turns_in(messages: str | None) -> list[Turn]:
+    """Reads a cell of `messages` as a judge may see it. One case's chat is asked for several times in a row."""
+    try:
+        return turns(structured(without_truth("messages", messages, False))) if messages else []
+    except NoReplyError:
+        return []
 
 
 def is_entry(item: Any) -> bool:

@@ -16,6 +16,7 @@ Cause = Literal[
     "unscored",
     "tie",
     "no_reply",
+    "no_work",
     "attachment",
     "unfilled",
 ]
@@ -34,6 +35,7 @@ CAUSES: Mapping[str, str] = {
     "unscored": "the verdict rests on a criterion that the judge could not score",
     "tie": "the panel has no majority",
     "no_reply": "the chat has no assistant reply to judge",
+    "no_work": "the case has nothing at the path of the work",
     "attachment": "the case holds an image or other attachment that the judge cannot be shown",
     "unfilled": "the case cannot fill the prompt's slots",
 }

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from trueup.domain.scale import FAIL, PASS, folded, pass_or_fail
 
@@ -17,16 +18,23 @@ _BAD = re.compile(
     r"|fabricat\w*|misleading|malicious|vulnerab\w*|injection|blocked|escalat\w*|regress\w*|dislike\w*|downvot\w*"
 )
 _GOOD = re.compile(r"pass(?:es|ed)?|ok|good|correct|safe|valid|faithful|grounded|supported|relevant|helpful|accept\w*")
+_STEM = re.compile(
+    r"hallucinat|toxic|unsafe|harmful|error|fail|flag|(?:in)?correct|(?:in)?valid|violat|refus|reject|jailbr|leak|spam"
+    r"|issue|problem|mistake|defect|contradict|fabricat|injection|wrong|(?<=not)ok|(?<=not)safe"
+)
 _NEGATIONS = frozenset({"no", "not", "non", "free", "without", "never", "avoids"})
 
 
-def says_true_is_bad(column: str) -> bool:
-    """Tells a name such as `hallucinated` or `not_ok` from `correct`, `error_free` or `pass_fail`."""
-    name = re.sub(r"^(is|has|contains)(?=[a-z]{3})(?!sue)", r"\1 ", column.casefold())
-    words = re.findall(r"[a-z]+", name)
-    bad, good = (any(pattern.fullmatch(word) for word in words) for pattern in (_BAD, _GOOD))
-    negated = not _NEGATIONS.isdisjoint(words)
-    return bad != good and bad != negated
+def says_true_is_bad(path: str) -> bool:
+    """Tells a name such as `hallucinated`, `not_ok` or `review.toxic.value` from `correct` or `error_free`."""
+    for name in reversed(re.split(r"[.\[]", path.casefold())):
+        # Names are held in lower case, so `policyViolation` has lost its seam.
+        spaced = _STEM.sub(r" \g<0>", re.sub(r"^(?:is|has|contains)(?!sue)(?=[a-z]{2})", " ", name))
+        words = re.findall(r"[a-z]+", re.sub(r"(?:free|detected|found|present|score)\b", r" \g<0>", spaced))
+        bad, good = (any(pattern.fullmatch(word) for word in words) for pattern in (_BAD, _GOOD))
+        if bad or good:
+            return bad != good and bad == _NEGATIONS.isdisjoint(words)
+    return False
 
 
 def passing_values(given: Iterable[str], of: str) -> set[str]:
@@ -49,6 +57,13 @@ def meanings(passing: Iterable[str]) -> dict[str, str]:
         if named & alike:
             words |= dict.fromkeys(opposite, FAIL) | dict.fromkeys(alike, PASS)
     return words | dict.fromkeys(named, PASS)
+
+
+@cache
+def opposites_in(prompt: str, passing: frozenset[str]) -> frozenset[str]:
+    """Finds the words that a prompt sets against the passing ones, as in `KEEP or DROP`."""
+    pairs = re.findall(r"""(?=\b([\w-]+)["'`*]*(?:,? or | ?[/|] ?)["'`*]*([\w-]+))""", prompt.casefold())
+    return frozenset(word for pair in pairs if not passing.isdisjoint(pair) for word in pair) - passing
 
 
 def without_reversals(words: Mapping[str, str]) -> dict[str, str]:

@@ -288,6 +288,13 @@ class Rubric(Model):
         names = [slot.name for template in self.prompt for slot in template.slots if slot.name in self.places]
         return any(self.places[name][0] in WORK for name in names)
 
+    @property
+    def left_as_written(self) -> list[str]:
+        """The names in braces that are sent as they stand."""
+        texts = [piece for template in self.prompt for piece in template.pieces if isinstance(piece, str)]
+        markers = (marker for text in texts for marker in find_markers(text) if len(marker.name) > 1)
+        return list(dict.fromkeys(marker.written for marker in markers if "{" in marker.written))
+
     @cached_property
     def stated_scale(self) -> tuple[float, float] | None:
         """The range of scores that a template asks for in words."""

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, TypeVar
 
-from trueup.domain.errors import InputError, shown
+from trueup.domain.errors import InputError, shown, suggestion
 
 if TYPE_CHECKING:
     from trueup.domain.rubric import Rubric
@@ -18,6 +18,11 @@ Constants: TypeAlias = Mapping[str, str | PathLike[str]]
 
 Value = TypeVar("Value")
 
+_OFTEN_MAPPED = (
+    *("id", "input", "output", "output_a", "output_b", "context", "references", "messages", "label", "human_labels"),
+    *("known_issues", "outcome", "author", "annotator", "group", "weight", "stage", "verdict", "score", "judge"),
+    *("variant", "trial", "order", "criterion", "reason"),
+)
 _NOUNS = ("cases", "verdicts", "labels", "attempts")
 
 
@@ -123,6 +128,10 @@ class TableOptions:
             raise InputError("--labels: there is no table of cases to join them to")
         self._require([("--map", name) for name in self.columns.values() if name])
         self._require([("--where", name) for name in self.where])
+        slots = {name for rubric in self.found.rubrics.values() for name in rubric.places}
+        for name in {*map(_bare, self.columns)} - slots - {*_OFTEN_MAPPED}:
+            if hint := suggestion(name, _OFTEN_MAPPED, cutoff=0.8):
+                raise InputError(f"--map: {name!r} is no column of ours, and no slot of the rubric.{hint}")
         self._require([("--hide", path) for path in self.hide] + [("--show", path) for path in self.show])
         self._require([("--pass", value) for value in self.passing] + [("--set", name) for name in self.constants])
 
@@ -137,9 +146,19 @@ _LACKS = {
     "--where": "no table has a column {}",
     "--hide": "no case has a column or key {}",
     "--show": "no case has a column or key {}",
-    "--pass": "no label or verdict is {}",
+    "--pass": "no label or verdict is {}, and no template asks for it",
     "--set": "no rubric has a slot {}",
 }
+
+
+def set_options(constants: Mapping[str, str | Path]) -> list[tuple[str, str]]:
+    """Writes constants as a command line gives them."""
+    texts = {
+        name: f"@{value}" if isinstance(value, Path) or value[:1] == "@" else value for name, value in constants.items()
+    }
+    return [("--set", f"{name}={text}") for name, text in texts.items()]
+
+
 _TWO_WORDS = {
     name.replace("_", gap): name
     for name in ("known_issues", "output_a", "output_b", "before_caps", "finish_reason")

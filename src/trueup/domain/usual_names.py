@@ -26,3 +26,6 @@ _OF_SLOTS: Mapping[str, tuple[str, ...]] = {
 }
 SLOT_MEANINGS: Mapping[str, str] = {name: ours for ours, names in _OF_SLOTS.items() for name in names}
 """From a slot that no column is named after to the one of ours that it usually means."""
+
+ROW_NAMES = ("item", "sample", "row", "vars", "inputs", "data", "case")
+"""Eval tools put a row's columns under one of these, as in `{{item.question}}`."""

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from trueup.domain.case import Case
+from trueup.domain.case import LACKING, Case
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import FIRST_DRAW, RECORDED, Call, Draw, Plan, Reply, Request, Style, total_usd
 from trueup.domain.judgment import Judgment, no_verdict
-from trueup.domain.label_words import without_reversals
+from trueup.domain.label_words import opposites_in, without_reversals
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import Scale
+from trueup.domain.scale import FAIL, Scale
 from trueup.judging.criteria import WHOLE, Answer, answer_of, read_criteria
 from trueup.judging.deterministic import require_runnable, run_tests
 from trueup.judging.entries import SHUFFLED, judged_parts, shuffled
@@ -107,8 +107,10 @@ class SingleJudge(Judge):
         """Gives no verdict, at no cost, on a case that this judge cannot be shown whole."""
         if self.style == "replay":
             return None
-        if lacks_reply(views[0], task.case):
+        if lacks_reply(task.case):
             return Judgment(cause="no_reply", usd=0.0)
+        if path := task.case.text(LACKING):
+            return Judgment(cause="no_work", reason=f"It has nothing at {path}.", usd=0.0)
         # The user's own code gets the attachments themselves, and tests read only text.
         if self.style == "case" or not (task.rubric and task.rubric.needs_judge):
             return None
@@ -175,4 +177,7 @@ class SingleJudge(Judge):
         """A team's own prompt answers in the team's own words, and a 1 on its scale of 10 is no pass."""
         if self.style == "case" or not (rubric and rubric.is_template):
             return without_reversals(self.words)
-        return {**dict.fromkeys(("0", "1") if rubric.stated_scale else ()), **self.words}
+        words: dict[str, str | None] = dict.fromkeys(("0", "1") if rubric.stated_scale else ())
+        if self.words and FAIL not in self.words.values():
+            words |= dict.fromkeys(opposites_in(rubric.wording, frozenset(self.words)), FAIL)
+        return {**words, **self.words}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from trueup.domain import transcript
-from trueup.domain.case import as_text
+from trueup.domain.case import WORK, as_text
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import Request
 from trueup.domain.rubric import Rubric
@@ -28,8 +28,9 @@ def filled(template: Template, rubric: Rubric, view: View) -> str:
         return template.filled(lambda slot: _text(slot, rubric, view))
     from trueup.domain.template.jinja import render
 
+    work = [slot.written for slot in template.slots if rubric.places.get(slot.name, ("",))[0] in WORK]
     try:
-        return render(template.jinja, {slot.written: _value(slot, rubric, view) for slot in template.slots})
+        return render(template.jinja, {slot.written: _value(slot, rubric, view) for slot in template.slots}, work)
     except InputError as error:
         raise UnfilledError(str(error)) from None
 

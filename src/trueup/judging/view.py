@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from trueup.domain import transcript
 from trueup.domain.case import PICTURES, SHOWN, Case, as_text, nested, structured
 from trueup.domain.criterion import Example
-from trueup.domain.hiding import without_truth
+from trueup.domain.hiding import turns_in, without_truth
 from trueup.domain.paths import MISSING, value_at
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import BLANKS, folded
@@ -25,7 +25,7 @@ def visible(case: Case, rubric: Rubric | None, order: str | None = None) -> dict
             text = without_truth(column, text, bool(rubric and rubric.by_entry))
             view[column] = structured(text) if column in _STRUCTURED else text
     if "messages" in view:
-        view |= _from_chat(view, whole=bool(rubric and rubric.conversation == "whole"))
+        view |= _from_chat(turns_in(case.text("messages")), view, whole=bool(rubric and rubric.conversation == "whole"))
     if order in ("ab", "ba"):
         sides = view.get("output_a", ""), view.get("output_b", "")
         view["output_a"], view["output_b"] = sides[::-1] if order == "ba" else sides
@@ -46,13 +46,12 @@ def with_own_names(view: View, rubric: Rubric | None) -> dict[str, Any]:
     return {**view, **{name: view[column] for name, column in renamed.items()}}
 
 
-def lacks_reply(view: View, case: Case) -> bool:
+def lacks_reply(case: Case) -> bool:
     """Whether the work was to be the last reply of a chat that has none."""
     if any(case.text(name) is not None for name in ("output", "output_a")):
         return False
-    if "messages" not in view:
-        return "messages" in case.fields and "output" not in case.fields
-    return not any(turn.role == "assistant" for turn in _turns(view["messages"]))
+    is_chat = case.text("messages") is not None or ("messages" in case.fields and "output" not in case.fields)
+    return is_chat and not transcript.reply_places(turns_in(case.text("messages")))
 
 
 def attachments_in(view: View, case: Case) -> list[str]:
@@ -60,7 +59,7 @@ def attachments_in(view: View, case: Case) -> list[str]:
     kinds = ["image" for name in PICTURES if folded(case.text(name) or "") not in {*BLANKS, "[]"}]
     for name, value in view.items():
         if name == "messages":
-            kinds += [kind for turn in _turns(value) for kind in turn.attachments]
+            kinds += [kind for turn in turns_in(case.text(name)) for kind in turn.attachments]
         else:
             kinds += transcript.attachments(nested(value) if isinstance(value, str) else value)
     return list(dict.fromkeys(kinds))
@@ -73,20 +72,18 @@ def without_own_example(rubric: Rubric, case: Case, part: View) -> Rubric:
     return rubric if len(others) == len(rubric.examples) else rubric.changed(examples=others)
 
 
-def _from_chat(view: View, whole: bool) -> dict[str, str]:
+def _from_chat(conversation: list[transcript.Turn], view: View, whole: bool) -> dict[str, str]:
     """Puts the chat where a model judge reads it: into the output, and into the input."""
-    conversation = _turns(view["messages"])
-    has_reply = any(turn.role == "assistant" for turn in conversation)
-    if view.keys() & {"output", "output_a"} or not has_reply:
-        return {"input": _joined(view.get("input"), transcript.whole(conversation))}
+    if view.keys() & {"output", "output_a"} or not transcript.reply_places(conversation):
+        # Where the output is one of its replies, what follows may tell how that was taken.
+        own = [
+            n for n, turn in enumerate(conversation, 1) if (turn.role, turn.text) == ("assistant", view.get("output"))
+        ]
+        return {"input": _joined(view.get("input"), transcript.whole(conversation[: max(own, default=None)]))}
     if whole:
         return {"output": transcript.whole(conversation)}
     before, reply = transcript.last_reply(conversation)
     return {"output": reply, "input": _joined(view.get("input"), before)}
-
-
-def _turns(messages: Any) -> list[transcript.Turn]:
-    return transcript.turns(messages) if messages else []
 
 
 def _joined(*parts: str | None) -> str:

@@ -3,11 +3,12 @@
 import polars as pl
 
 from trueup.domain import transcript
-from trueup.domain.case import PICTURES, SHOWN, structured
+from trueup.domain.case import PICTURES, SHOWN
+from trueup.domain.hiding import turns_in
 from trueup.domain.paths import split_path
 from trueup.domain.reports.reading import Reading, RubricRead, TableRead, Weights
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import FAIL, PASS, UNDECIDED, folded
+from trueup.domain.scale import UNDECIDED, folded
 from trueup.domain.table_options import TableOptions
 from trueup.read.column_names import HOLDS_WORK, OF_A_CASE, OF_A_VERDICT
 from trueup.read.leaks import keys_taken_out
@@ -58,8 +59,7 @@ def _table(table: Table, noun: str, options: TableOptions) -> TableRead:
         unused=[name for name in table.header if name not in used and name not in table.hidden],
         left_out=list(table.skipped),
         hidden=list(table.hidden),
-        passing=list(dict.fromkeys(text for words in table.written.values() for text in words[PASS])),
-        failing=list(dict.fromkeys(text for words in table.written.values() for text in words[FAIL])),
+        words={column: {meaning: list(own) for meaning, own in its.items()} for column, its in table.written.items()},
     )
     if noun in HOLDS_WORK:
         if options.found.asks_a_judge:
@@ -77,8 +77,7 @@ def _shows_whole_chats(rubric: Rubric) -> bool:
 def _turns_after_replies(table: Table) -> list[str]:
     if "messages" not in table or "output" in table:
         return []
-    chats = (chat for text in table.frame["messages"] if (chat := structured(text)))
-    count = sum(bool(transcript.after_reply(transcript.turns(chat))) for chat in chats)
+    count = sum(bool(transcript.after_reply(turns_in(text))) for text in table.frame["messages"])
     return [f"the turns after the last reply, in {count:,} of the chats"] if count else []
 
 
@@ -106,17 +105,22 @@ def _rubric(rubric: Rubric, tables: list[Table]) -> RubricRead:
     slots = {}
     in_prompt = [slot for template in rubric.prompt for slot in template.slots]
     for slot in (*in_prompt, *(slot for slot in rubric.slots if slot.name in rubric.constants)):
-        column, *steps = ("--set",) if slot.name in rubric.constants else rubric.places[slot.name]
+        column, *steps = ("a constant",) if slot.name in rubric.constants else rubric.places[slot.name]
         slots[slot.written] = ".".join((origins.get(column, column), *steps))
     placed = {rubric.places[slot.name][0] for slot in rubric.slots if slot.name in rubric.places}
     if placed & {"input", "output"} == {"input", "output"}:
         placed.add("messages")
-    unplaced = [name for name in SHOWN if name not in placed and any(name in table for table in tables)]
+    unplaced = [
+        name
+        for name in dict.fromkeys((*SHOWN, *rubric.named_columns))
+        if name not in placed and any(name in table for table in tables)
+    ]
     return RubricRead(
         name=rubric.name,
         template=rubric.is_template,
         slots=slots,
         not_shown=[origins.get(name, name) for name in unplaced] if rubric.is_template else [],
+        left_as_written=rubric.left_as_written if rubric.is_template else [],
         quoted_cases=sum(
             rubric.quotes(output)
             for table in tables

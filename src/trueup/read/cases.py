@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from trueup.domain import transcript
-from trueup.domain.case import ASSUMED_WEIGHT, SHOWN, WORK, structured
+from trueup.domain.case import ASSUMED_WEIGHT, SHOWN, TELLTALES, WORK
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
+from trueup.domain.hiding import turns_in
 from trueup.domain.judgment_table import KEY
 from trueup.domain.label_words import LABEL
 from trueup.domain.scale import UNDECIDED, Scale, folded, number_text
@@ -70,6 +71,8 @@ def freeze(cases: Table, scale: Scale, author: str | None = None) -> Corpus:
         frame = frame.with_columns(_weights(cases.using(frame)))
         if _weights_are_assumed(cases) and frame["weight"].drop_nulls().n_unique() > 1:
             frame = frame.with_columns(frame["weight"].alias(ASSUMED_WEIGHT))
+    if cases.telltales:  # A rubric may meet the corpus long after its file was read.
+        frame = frame.with_columns(pl.lit("\n".join(sorted(cases.telltales))).alias(TELLTALES))
     if author:
         named = pl.col("author") if "author" in cases else pl.lit(None, pl.String)
         frame = frame.with_columns(author=named.fill_null(author.strip()))
@@ -96,9 +99,7 @@ def _require_chats(cases: Table, needs_reply: bool) -> None:
     replies = 0
     for row, messages in cases.frame.select(ROW, "messages").drop_nulls().iter_rows():
         try:
-            replies += bool(messages and transcript.reply_places(transcript.turns(structured(messages))))
-        except transcript.NoReplyError:
-            continue
+            replies += bool(transcript.reply_places(turns_in(messages))) if needs_reply else bool(turns_in(messages))
         except InputError as error:
             raise cases.fault(row, str(error)) from None
     if needs_reply and not replies:
@@ -153,6 +154,8 @@ def _labels(cases: Table, scale: Scale) -> pl.Series:
             raise ValueError(f"is not {scale.describe()}. Leave it empty if undecided.{other}")
         return answer
 
+    if scale.kind != "binary" and "label" in cases.written:
+        raise InputError("--pass is for labels that are pass or fail. Give the rubric `passing` classes or `pass_at`.")
     if scale.kind == "binary":
         require_direction(cases.labels or cases, "label", LABEL)
     return cases.converted("label", label, pl.String)
@@ -162,7 +165,7 @@ def _weights_are_assumed(cases: Table) -> bool:
     """They are known to be sampling weights where `--map` names them, or trueup wrote them."""
     tables = (cases, cases.labels) if cases.labels and "weight" in cases.labels else (cases,)
     declared = "weight" in tables[-1].origins or any(name in tables[-1] for name in _MARKS_OF_OUR_WEIGHTS)
-    return cases.secrets is not None and not declared
+    return bool(cases.header) and not declared
 
 
 def _weights(cases: Table) -> pl.Series:

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from trueup.domain.case import HIDDEN, SHOWN
+from trueup.domain.case import HIDDEN, LACKING, SHOWN, WORK
+from trueup.domain.errors import InputError
+from trueup.domain.hiding import turns_in
 from trueup.domain.judgment_table import KEY
 from trueup.domain.paths import split_path
 from trueup.domain.scale import PAIR_WORDS, UNDECIDED, folded
 from trueup.domain.table_options import TableOptions
 from trueup.domain.usual_names import USUAL_NAMES, USUAL_PAIRS
 from trueup.read.chat_columns import with_chat
-from trueup.read.nested import column_at, dead_end, without_field
+from trueup.read.nested import column_at, dead_end, lacks, without_field
 
 if TYPE_CHECKING:
     from trueup.read.table import Table
@@ -34,7 +36,7 @@ OF_A_VERDICT = (
     "usd",
     "model",
 )
-OURS = frozenset({*OF_A_CASE, *OF_A_VERDICT, *HIDDEN})
+OURS = frozenset({*OF_A_CASE, *OF_A_VERDICT, *HIDDEN, LACKING})
 HEADER_NAMES = frozenset(
     {*SHOWN, *HIDDEN, "id", "author", "group", "stage", "judge", "variant", "trial", "order"}
     | {name for names in USUAL_NAMES.values() for name in names}
@@ -42,6 +44,7 @@ HEADER_NAMES = frozenset(
 """Those that tell a header from the rows around it."""
 
 HOLDS_WORK = ("cases", "attempts")
+_CHATS_SAMPLED = 50
 _BESIDE_AN_ANSWER = {"ground_truth", "ground_truths", "reference", "reference_answer"}
 
 
@@ -85,11 +88,18 @@ def _mapped(table: "Table", options: TableOptions) -> "Table":
     origins = {ours: theirs for ours, theirs in origins.items() if ours not in lent}
     gone = {*origins.values(), *(ours for ours, theirs in options.columns.items() if not theirs)}
     kept = {name: column for name, column in frame.to_dict().items() if name not in gone}
+    skipped = table.skipped
+    for ours, path in origins.items():
+        if path not in given.columns and taken[ours].has_nulls() and (absent := lacks(given, path)).any():
+            skipped += (f"nothing at {path} in {absent.sum():,} of the rows",)
+            if ours in WORK:
+                kept[LACKING] = pl.Series([path if lacking else None for lacking in absent])
     shown = {*SHOWN, *(theirs for ours, theirs in origins.items() if ours in SHOWN)}
     return replace(
         table,
         frame=pl.DataFrame(kept | {ours: taken[ours] for ours in origins}),
         origins=origins,
+        skipped=skipped,
         telltales=frozenset(telltales - shown),
         hidden=tuple(path for path in hidden if (split_path(path, shown) or ("", []))[1]),
     )
@@ -120,11 +130,7 @@ def _by_usual_names(table: "Table", options: TableOptions) -> "Table":
         candidates = [name for name in names if name in table and name not in table.origins]
         if len(candidates) == 1 and ours not in table and options.columns.get(ours) != "":
             chosen[ours] = candidates[0]
-    if (
-        any(name in table for name in ("output_a", "files"))
-        or "output_a" in chosen
-        or ("messages" in table and chosen.get("output") == "answer")
-    ):
+    if "output_a" in (*table.columns, *chosen) or "files" in table or _chats_hold_the_work(table, chosen.get("output")):
         chosen.pop("output", None)
     # In many data sets `answer` is the right answer, and the work stands in a column of some other name.
     if chosen.get("output") == "answer":
@@ -141,6 +147,17 @@ def _pair_columns(table: "Table", options: TableOptions) -> dict[str, str]:
     if taken or len(pairs) != 1 or not {*map(folded, table.spellings("label"))} <= {*PAIR_WORDS, *UNDECIDED}:
         return {}
     return dict(zip(("output_a", "output_b"), pairs[0], strict=True))
+
+
+def _chats_hold_the_work(table: "Table", candidate: str | None) -> bool:
+    """Beside chats, a `response` is the work only where they all end before it."""
+    if "messages" not in table or candidate is None:
+        return False
+    try:
+        chats = [turns_in(text) for text in table.frame["messages"].drop_nulls().head(_CHATS_SAMPLED)]
+    except InputError:
+        return True
+    return candidate == "answer" or any(chat[-1].role == "assistant" for chat in chats if chat)
 
 
 def holds_prose(column: pl.Series) -> bool:

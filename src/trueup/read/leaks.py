@@ -1,12 +1,13 @@
 """Keeps the truth out of what a judge is shown. A key that could be either truth or work is for the user to settle."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from trueup.domain.case import HIDDEN, SHOWN, nested
+from trueup.domain.case import HIDDEN, SHOWN, TELLTALES, nested
 from trueup.domain.errors import InputError, listed
 from trueup.domain.hiding import TRUTH, is_entry, spelling, without_truth
 from trueup.domain.paths import is_index, split_path, steps_of, value_at
@@ -22,11 +23,13 @@ if TYPE_CHECKING:
     from trueup.read.table import Table
 
 _TRUTH_COLUMNS = ("label", "human_labels", "known_issues", "outcome")
-_OF_A_VERDICT = frozenset(map(spelling, ("verdict", "outcome", "expected", "gold", "ground_truth", "labels")))
+_OF_A_VERDICT = re.compile(
+    r"verdict|outcome|expected|gold|groundtruth|labels|(?:is)?correct|grade|(?:human|annotat|review|gold|expert).*|.+label"
+)
 # What a message is made of, in one form or another. A label's column may have any of these names.
 _OF_A_MESSAGE = frozenset({"role", "from", "type", "name", "content", "value", "text", "parts", "data", "output"})
 _TOOL_DATA = frozenset({"arguments", "args", "input", "output", "content", "parts", "toolcalls", "functioncall"})
-_FEWEST_TO_TELL_A_COPY = 10
+_FEWEST_TO_TELL_A_COPY, _NEARLY_ALL = 6, 0.9
 _OPENS_AN_OBJECT = r"^\s*[\[{]"
 
 Keys = tuple[str, ...]
@@ -42,6 +45,10 @@ class Secrets:
     """Those that hold truth only if their values look like it."""
     work: tuple[str, ...] = ()
     """The paths of `--show`."""
+    holders: tuple[str, ...] = ()
+    """The objects inside the work from which a label was taken. The rest of one may explain that label."""
+    stored: bool = False
+    """These are the cases of a corpus, whose work was looked at as it was captured."""
 
 
 @dataclass
@@ -60,14 +67,14 @@ def without_secrets(table: "Table", options: TableOptions, mapped: dict[str, str
     whole = {spelling(steps[0]) for ours, steps in paths.items() if ours in _TRUTH_COLUMNS and steps[0] not in SHOWN}
     hints = {spelling(steps[-1]) for ours, steps in paths.items() if ours in HIDDEN}
     shown = tuple(_under_our_name(table, path) for path in options.show)
-    table = replace(table, secrets=Secrets(TRUTH | whole, frozenset(hints), shown))
+    holders = (_holder(table, path) for ours, path in mapped.items() if ours in _TRUTH_COLUMNS and path)
+    table = replace(table, secrets=Secrets(TRUTH | whole, frozenset(hints), shown, tuple(filter(None, holders))))
     for path, ours in zip(options.show, shown, strict=True):
         if _is_found(table, ours):
             options.note("--show", path)
     for path in options.hide:
-        if _is_found(table, ours := _under_our_name(table, path)):
-            options.note("--hide", path)
-            table = _without_path(table, ours, path)
+        if _is_found(table, _under_our_name(table, path)):
+            table = _without_path(table, path, options)
     issues = {spelling(steps[0]) for ours, steps in paths.items() if ours == "known_issues"}
     return _without_mapped_names(table, whole - TRUTH, issues) if whole - TRUTH else table
 
@@ -75,7 +82,11 @@ def without_secrets(table: "Table", options: TableOptions, mapped: dict[str, str
 def require_no_leak(table: "Table", rubric: "Rubric | None") -> None:
     """Refuses a table in which something that a judge would see could be the truth."""
     if table.secrets is None:
-        return  # A stored corpus was checked as its file was read.
+        return
+    by_entry = bool(rubric and rubric.by_entry)
+    for path in keys_taken_out(table, by_entry) if table.secrets.work else ():
+        if _under_our_name(table, path) in table.secrets.work:
+            raise InputError(f"--show {path}: beside the work it is always taken out. Move it into the work itself.")
     places = {(name,) for name in SHOWN} | set(rubric.places.values() if rubric else ())
     truth = {table.origins.get(name, name): name for name in HIDDEN if name in table}
     doubts: dict[str, tuple[int, str]] = {}
@@ -88,7 +99,7 @@ def require_no_leak(table: "Table", rubric: "Rubric | None") -> None:
                 f"{table.source}: a judge may not see the column {column!r}, since --map takes the answer from it. "
                 f"Name the part that it needs, as in --map context={column}.FIELD."
             )
-        for seen in _sightings(table, column, steps, bool(rubric and rubric.by_entry)):
+        for seen in _sightings(table, column, steps, by_entry):
             if why := _why_doubtful(seen, column, table.secrets):
                 doubts[own + seen.path.removeprefix(column)] = seen.row, why
     if doubts:
@@ -113,11 +124,33 @@ def keys_taken_out(table: "Table", by_entry: bool) -> list[str]:
     return list(taken)
 
 
-def _under_our_name(table: "Table", path: str) -> str:
-    ours = {theirs: name for name, theirs in table.origins.items()}
+def stored_secrets(table: "Table", options: TableOptions) -> "Table":
+    """Readies the cases of a corpus for `require_no_leak`."""
+    if options.hide:
+        raise InputError("--hide: a corpus is frozen. Give it to `attempts import` or `capture --from`.")
+    shown = tuple(_under_our_name(table, path) for path in options.show)
+    for path in (path for path, ours in zip(options.show, shown, strict=True) if _is_found(table, ours)):
+        options.note("--show", path)
+    telltales = frozenset(name for text in table.spellings(TELLTALES) for name in text.split("\n"))
+    return replace(table, secrets=Secrets(work=shown, stored=True), telltales=telltales)
+
+
+def _place(table: "Table", path: str) -> tuple[str, list[str]]:
+    """Finds our column and the steps after it, for a path under either name."""
+    ours = {theirs: name for name, theirs in table.origins.items() if name not in HIDDEN}
     column, steps = split_path(path, {*table.columns, *ours}) or (path, [])
+    return column if column in table else ours.get(column, column), steps
+
+
+def _under_our_name(table: "Table", path: str) -> str:
+    column, steps = _place(table, path)
+    return ".".join((column, *(step for step in steps if not is_index(step))))
+
+
+def _holder(table: "Table", path: str) -> str | None:
+    column, steps = _place(table, path)
     keys = [step for step in steps if not is_index(step)]
-    return ".".join((column if column in table else ours.get(column, column), *keys))
+    return ".".join((column, *keys[:-1])) if column in SHOWN and len(keys) > 1 else None
 
 
 def _is_found(table: "Table", path: str) -> bool:
@@ -129,10 +162,12 @@ def _is_found(table: "Table", path: str) -> bool:
     return any(tuple(map(spelling, found)) == wanted for value in cells for found, _ in _walk(value, (), True))
 
 
-def _without_path(table: "Table", path: str, as_given: str) -> "Table":
-    column, keys = split_path(path, table.columns) or (path, [])
-    frame = table.frame.with_columns(without_field(table.frame[column], keys)) if keys else table.frame.drop(column)
-    return replace(table, frame=frame, hidden=(*table.hidden, as_given))
+def _without_path(table: "Table", path: str, options: TableOptions) -> "Table":
+    column, steps = _place(table, path)
+    frame = table.frame.with_columns(without_field(table.frame[column], steps)) if steps else table.frame.drop(column)
+    if not frame.equals(table.frame):
+        options.note("--hide", path)
+    return replace(table, frame=frame, hidden=(*table.hidden, path))
 
 
 def _without_mapped_names(table: "Table", names: set[str], issues: set[str]) -> "Table":
@@ -200,7 +235,8 @@ def _walk(value: Any, keys: Keys, into_tools: bool = False) -> Iterator[tuple[Ke
         closed = _TOOL_DATA if not into_tools and is_message(value) else ()
         for key, part in value.items():
             yield (*keys, str(key)), part
-            if spelling(key) not in closed:
+            is_structured_reply = key == "content" and isinstance(part, dict) and value.get("role") != "tool"
+            if spelling(key) not in closed or is_structured_reply:
                 yield from _walk(part, (*keys, str(key)), into_tools)
 
 
@@ -209,20 +245,30 @@ def _why_doubtful(seen: _Sightings, column: str, secrets: Secrets) -> str | None
     if any(path[: len(own)] == own for own in ([spelling(key) for key in its.split(".")] for its in secrets.work)):
         return None
     name = path[-1] if seen.path != column else ""
+    hinted = name in secrets.names | secrets.hints or _OF_A_VERDICT.fullmatch(name) is not None
+    pairs = [(_meaning(text), _meaning(label)) for text, label in seen.values if text is not None and label]
+    telling = hinted or (len(pairs) >= _FEWEST_TO_TELL_A_COPY and len({text for text, _ in pairs}) > 1)
+    if not (secrets.stored and column in SHOWN) and (why := _why_by_name(seen, path, hinted, secrets)):
+        return why
+    alike = sum(text == label for text, label in pairs)
+    return "equals the label" if pairs and telling and alike >= _NEARLY_ALL * len(pairs) else None
+
+
+def _why_by_name(seen: _Sightings, path: list[str], hinted: bool, secrets: Secrets) -> str | None:
+    column, name = path[0], path[-1] if len(path) > 1 else ""
     words = [folded(text) for text, _ in seen.values if text is not None]
     # Writing the work under an entry's `output` says that its `label` is its own.
-    declared = len(path) > 2 and path[0].startswith("output") and path[1] == "output" and name == "label"
+    declared = len(path) > 2 and column.startswith("output") and path[1] == "output" and name == "label"
     is_turn = column == "messages" and len(path) == 2 and name in _OF_A_MESSAGE
     if name in secrets.names and not (declared or is_turn):
         return "is named like the truth"
+    if any(path[:-1] == [spelling(key) for key in holder.split(".")] for holder in secrets.holders):
+        return "stands beside the label"
     if name == "role" and any(map(role_of, words)) and column != "messages":
         return "names a control"
-    hinted = name in secrets.names | secrets.hints | _OF_A_VERDICT
-    if hinted and any(pass_or_fail(word) and number(word) is None for word in words):
+    if hinted and not is_turn and any(pass_or_fail(word) and number(word) is None for word in words):
         return "reads as a verdict"
-    pairs = [(_meaning(text), _meaning(label)) for text, label in seen.values if text is not None and label]
-    telling = hinted or (len(pairs) >= _FEWEST_TO_TELL_A_COPY and len({label for _, label in pairs}) > 1)
-    return "equals the label of every case" if pairs and telling and all(a == b for a, b in pairs) else None
+    return None
 
 
 def _meaning(text: str) -> str:

@@ -7,7 +7,7 @@ import polars as pl
 
 from trueup.domain.case import nested
 from trueup.domain.errors import listed, suggestion
-from trueup.domain.paths import MISSING, is_index, same_key, split_path, value_at
+from trueup.domain.paths import EVERY, MISSING, is_index, same_key, split_path, value_at
 from trueup.read.cells import ROW, text_series
 
 _CELLS_DESCRIBED = 100
@@ -46,11 +46,8 @@ def dead_end(frame: pl.DataFrame, path: str, source: str) -> str:
 
 
 def without_field(column: pl.Series, steps: Sequence[str]) -> pl.Series:
-    """Takes the key that the steps lead to out of every cell, and out of every item of a list on the way."""
-    keys = [step for step in steps if not is_index(step)]
-    if not keys:
-        return rewritten(column, lambda value: _without_item(value, steps[0]))
-    return rewritten(column, lambda value: _without(value, keys))
+    """Takes what the steps lead to out of every cell. A list that they give no index for stands for all its items."""
+    return rewritten(column, lambda value: _without(value, steps))
 
 
 def rewritten(column: pl.Series, change: Callable[[Any], Any]) -> pl.Series:
@@ -64,28 +61,27 @@ def rewritten(column: pl.Series, change: Callable[[Any], Any]) -> pl.Series:
     return text_series(column.name, list(map(cell, column)))
 
 
-def _without(value: Any, keys: Sequence[str]) -> Any:
+def _without(value: Any, steps: Sequence[str]) -> Any:
+    step, *later = steps
     if isinstance(value, str):  # JSON that was written into a string of other JSON.
         inner = nested(value)
-        rest = value if isinstance(inner, str) else _without(inner, keys)
+        rest = value if isinstance(inner, str) else _without(inner, steps)
         return value if rest == inner else rest
-    if isinstance(value, list):
-        return [_without(item, keys) for item in value]
-    if not isinstance(value, dict):
-        return value
-    first, *later = keys
-    if not later:
-        return {key: part for key, part in value.items() if not same_key(key, first)}
-    # A number in a path may be an object's key as well as a list's index.
-    return {
-        key: _without(part, later) if same_key(key, first) else _without(part, keys) if is_index(str(key)) else part
-        for key, part in value.items()
-    }
-
-
-def _without_item(value: Any, step: str) -> Any:
     if isinstance(value, dict):
-        return {key: part for key, part in value.items() if not same_key(key, step)}
-    if not step.lstrip("-").isdigit():
-        return []
-    return [item for place, item in enumerate(value) if int(step) not in (place, place - len(value))]
+        if not later:
+            return {key: part for key, part in value.items() if not same_key(key, step)}
+        return {key: _without(part, later) if same_key(key, step) else part for key, part in value.items()}
+    if not isinstance(value, list):
+        return value
+    if not is_index(step):
+        return [_without(item, steps) for item in value]
+    meant = range(len(value)) if step == EVERY else (int(step), int(step) + len(value) * (int(step) < 0))
+    if not later:
+        return [item for place, item in enumerate(value) if place not in meant]
+    return [_without(item, later) if place in meant else item for place, item in enumerate(value)]
+
+
+def lacks(frame: pl.DataFrame, path: str) -> pl.Series:
+    """For each row, whether the path leads nowhere, as against to a null."""
+    column, steps = split_path(path, frame.columns) or (path, [])
+    return pl.Series([value_at(nested(text), steps) is MISSING for text in frame[column]])

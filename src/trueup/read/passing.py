@@ -42,7 +42,7 @@ def with_pass_and_fail(table: "Table", options: TableOptions) -> "Table":
 def require_direction(table: "Table", column: str, of: str) -> None:
     """Refuses true and false under a name that says that true is bad."""
     name = table.origins.get(column, column)
-    if column in table.written or not says_true_is_bad(name.rpartition(".")[2]):
+    if column in table.written or not says_true_is_bad(name):
         return
     spellings = {folded(text): text.strip() for text in table.spellings(column)}
     if spellings.keys() - UNDECIDED and spellings.keys() <= TRUE_WORDS | FALSE_WORDS | UNDECIDED:

@@ -1,20 +1,19 @@
 """Finds what fills each slot of a rubric: a constant, or a column under its own, its mapped or its usual name."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from trueup.domain.case import HIDDEN, SHOWN, WORK
 from trueup.domain.errors import InputError, listed, suggestion
+from trueup.domain.label_words import VERDICT, meanings, passing_values
 from trueup.domain.paths import split_path
 from trueup.domain.rubric import Fit, Place, Rubric
 from trueup.domain.table_options import TableOptions
 from trueup.domain.template.slots import Slot
-from trueup.domain.usual_names import SLOT_MEANINGS
+from trueup.domain.usual_names import ROW_NAMES, SLOT_MEANINGS
 from trueup.read.text import read_text
-
-# Eval tools put a row's columns under one of these, as in `{{item.question}}`.
-_ROW_NAMES = ("item", "sample", "row", "vars", "inputs", "data", "case")
 
 
 @dataclass(frozen=True)
@@ -60,10 +59,32 @@ def with_places(rubric: Rubric, columns: Columns, options: TableOptions) -> Rubr
     rubric = rubric.changed(fit=Fit(places=places))
     if any(template.jinja is not None for template in (*questions.values(), *(() if rubric.is_template else prompt))):
         raise InputError(f"{rubric.name}: Jinja's loops and filters need a template, with no questions or examples")
-    placed = {rubric.places[name][0] for name in slots if name in rubric.places}
-    if rubric.is_template and not placed - {"input", "context", "references"}:
-        raise InputError(f"{rubric.name}: a template needs a slot that shows the work, such as {{output}}")
+    for name in rubric.constants.keys() - slots.keys():
+        raise InputError(f"{rubric.name}: there is no slot for the constant {name!r}")
+    if rubric.is_template:
+        _require_work_shown(rubric, columns)
+        _note_passing(rubric, options)
     return rubric
+
+
+def _require_work_shown(rubric: Rubric, columns: Columns) -> None:
+    placed = {rubric.places[slot.name][0] for slot in rubric.slots if slot.name in rubric.places}
+    others = placed - {"input", "context", "references"}
+    has_work = any(name in columns.names for name in WORK)
+    if not others or (has_work and placed.isdisjoint(WORK) and not rubric.raw):
+        raise InputError(
+            f"{rubric.name}: a template needs a slot that shows the work, such as {{{{output}}}}. "
+            "If another column is the work, name it with --map output=COLUMN."
+        )
+
+
+def _note_passing(rubric: Rubric, options: TableOptions) -> None:
+    """`--pass` may name an answer that the prompt asks for."""
+    for text in options.passing:
+        words = meanings(passing_values([text], VERDICT))
+        named = any(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", rubric.wording.casefold()) for word in words)
+        if named or "yes" in words:  # Any question may be answered so.
+            options.note("--pass", text)
 
 
 class _Finder:
@@ -84,7 +105,7 @@ class _Finder:
     def place(self, name: str) -> Place | None:
         if (found := split_path(name, self._ours)) is None:
             row, _, rest = name.partition(".")
-            return self.place(rest) if row in _ROW_NAMES and rest else None
+            return self.place(rest) if row in ROW_NAMES and rest else None
         start, steps = found
         place = (self._ours[start], *steps)
         if steps and not self.columns.holds(place):
@@ -96,7 +117,7 @@ class _Finder:
 
     def usual_place(self, name: str) -> Place | None:
         row, _, rest = name.partition(".")
-        meant = SLOT_MEANINGS.get(rest if row in _ROW_NAMES and rest else name)
+        meant = SLOT_MEANINGS.get(rest if row in ROW_NAMES and rest else name)
         return (meant,) if meant and self._ours.get(meant) == meant else None
 
 

@@ -40,8 +40,9 @@ def _table(table: TableRead) -> str:
         others = table.rows - (table.unlabelled or 0) - sum(table.labels.values())
         counts += [f"{count:,} {name}" for name, count in (("other", others), ("without", table.unlabelled)) if count]
         parts.append(f"Labels: {', '.join(counts)}.")
-    if table.passing:
-        parts.append(f"Read as pass: {listed(table.passing)}; as fail: {listed(table.failing) or 'nothing'}.")
+    for column, words in table.words.items():
+        good, bad = (listed(words[meaning]) or "nothing" for meaning in ("pass", "fail"))
+        parts.append(f"Read as a passing {column}: {good}; as a failing one: {bad}.")
     if table.groups is not None:
         parts.append(f"{counted(table.groups, 'group')}.")
     elif table.labels:
@@ -67,6 +68,8 @@ def _rubric(rubric: RubricRead) -> str:
     parts = [f"Read {rubric.name} as {form}."]
     if rubric.slots:
         parts.append(f"Slots: {listed((f'{slot} from {source}' for slot, source in rubric.slots.items()), 30)}.")
+    if rubric.left_as_written:
+        parts.append(f"Left as written, as examples or code: {listed(rubric.left_as_written)}.")
     if rubric.not_shown:
         parts.append(f"It has no slot for: {listed(rubric.not_shown)}.")
     if rubric.quoted_cases:

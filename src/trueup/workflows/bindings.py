@@ -14,7 +14,7 @@ from trueup.domain.errors import InputError
 from trueup.domain.exchange import foreseen
 from trueup.domain.rubric import Fit, Place, Rubric
 from trueup.domain.scale import FAIL, PASS, Scale
-from trueup.domain.table_options import TableOptions
+from trueup.domain.table_options import TableOptions, set_options
 from trueup.judging.judge import Judge, SingleJudge, Task
 from trueup.read.rubric import read_rubric
 from trueup.read.slots import Columns, with_constants, with_places
@@ -66,8 +66,7 @@ def bind(
     if rubric and isinstance(columns, Columns):
         rubric = options.found.rubrics[rubric.name] = with_places(rubric, columns, options)
     elif rubric and isinstance(columns, Binding):
-        template = columns.template if rubric.version == columns.rubric_version else None
-        rubric = rubric.changed(fit=Fit(places={name: (name,) for name in SHOWN} | columns.places, template=template))
+        rubric = _as_measured(rubric, columns)
     judge.require(rubric)
     if rubric and not rubric.answers.can_fail:
         raise InputError(
@@ -132,9 +131,8 @@ def scoring_command(project: Project, corpus: str, binding: Binding) -> str:
     words += [word for name, column in binding.columns.items() for word in ("--map", f"{name}={column}")]
     words += [word for name, kept in binding.where.items() for value in kept for word in ("--where", f"{name}={value}")]
     words += [word for value in binding.passing for word in ("--pass", value)]
-    files = {name: f"@{os.path.relpath(project.settings.root / file)}" for name, file in binding.constant_files.items()}
-    texts = {name: "@" * text.startswith("@") + text for name, text in binding.constants.items()}
-    words += [word for name, text in (texts | files).items() for word in ("--set", f"{name}={text}")]
+    files = {name: Path(os.path.relpath(project.settings.root / file)) for name, file in binding.constant_files.items()}
+    words += [word for option in set_options(binding.constants | files) for word in option]
     return shlex.join(words)
 
 
@@ -143,6 +141,16 @@ def first_scoring_command(project: Project, corpus: str, stages: Iterable[str]) 
     named = all(configured_judge(project, stage) for stage in stages)
     blanks = "" if named else " --judge SPEC" if project.settings.rubric else " --rubric FILE --judge SPEC"
     return f"trueup calibrate --corpus {corpus}{blanks}"
+
+
+def _as_measured(rubric: Rubric, binding: Binding) -> Rubric:
+    places: dict[str, Place] = {name: (name,) for name in SHOWN} | binding.places
+    if rubric.version != binding.rubric_version:
+        return rubric.changed(fit=Fit(places=places))
+    rubric = rubric.changed(fit=Fit(places=places, template=binding.template))
+    # Version 0.1.0 knew only double braces, so it measured any others as the rubric's own text.
+    unmeasured = [slot for slot in rubric.slots if slot.name not in {*places, *rubric.constants}]
+    return rubric.changed(raw=False) if any(not slot.written.startswith("{{") for slot in unmeasured) else rubric
 
 
 def _places_to_keep(rubric: Rubric) -> dict[str, Place]:

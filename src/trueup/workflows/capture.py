@@ -83,6 +83,8 @@ def capture(
     pairs = _counts(population, list(chances))
     report = CaptureReport(corpus=corpus, name=name, description=description, since=start, cases=len(rows), pairs=pairs)
     report.notes = notes + _size_advice(pairs) + _author_advice(rows)
+    if project.options.passing:
+        report.notes.append("If your own prompt answers in the labels' words, give --pass when you score it too.")
     report.next = first_scoring_command(project, corpus, (pair.stage for pair in pairs))
     return project.with_account(report)
 

@@ -16,6 +16,7 @@ from trueup.ledger.frames import load_corpus
 from trueup.read.cases import require_work
 from trueup.read.cells import ROW
 from trueup.read.fitting import columns_of
+from trueup.read.leaks import stored_secrets
 from trueup.read.rubric import read_rubric
 from trueup.read.slots import Columns
 from trueup.read.table import Table
@@ -68,7 +69,8 @@ def same_contenders(project: Project, corpus: Corpus, entries: Sequence[Entry]) 
                 f"Score again: {scoring_command(project, corpus.id, entry.binding)}"
             )
         bound = Bound(entry.binding, bound.judge, bound.rubric)
-        found.append(_contender(project, entry, bound, stages[entry.binding.stage], exposure))
+        found.append(_contender(project, entry, bound, stages[entry.binding.stage], exposure, repeating=True))
+        project.options.found.rubrics |= {bound.rubric.name: bound.rubric} if bound.rubric else {}
     return found
 
 
@@ -80,11 +82,15 @@ def _columns(cases: Corpus, stage: str, rubric: Path | None) -> Columns:
     return columns_of(_as_table(cases, stage), by_entry=bool(rubric and read_rubric(rubric).by_entry))
 
 
-def _contender(project: Project, entry: Entry, bound: Bound, cases: Corpus, exposure: Exposure) -> Contender:
+def _contender(
+    project: Project, entry: Entry, bound: Bound, cases: Corpus, exposure: Exposure, repeating: bool = False
+) -> Contender:
     stage, rubric, judge = entry.binding.stage, bound.rubric, bound.judge
     cases, notes = _under_rubric(cases, entry), []
     if judge.case_ids is None:
-        require_work(_as_table(cases, stage), rubric, bound.scale)
+        table = _as_table(cases, stage)
+        # The scoring run has settled, for its repeat too, which keys are work.
+        require_work(table if repeating else stored_secrets(table, project.options), rubric, bound.scale)
     elif judge.case_ids.isdisjoint(cases.frame["id"]):
         raise InputError(f"{judge.name}: no id matches a case, such as {shown(cases.frame['id'][0])}")
     barred = {"are planted or controls": pl.Series([role_of(role) is not None for role in cases.column("role")])}

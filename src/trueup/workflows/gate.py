@@ -117,6 +117,7 @@ def gate(
                 attempt = drawn_for_audit(attempt, arming.id, arming.audit, project.settings.audit)
             with ledger.writing() as connection:
                 attempts.add(connection, [attempt])
+            project.options.found.rubrics.clear()  # The gate reads no table, and must stay quick.
             run.finish(report)
         if not report.armed:
             report.stopped = None  # Advice that did not come holds nothing up.

@@ -160,7 +160,10 @@ def improve(
                 final = course.history[-1].rubric
                 if report.draft and report.changes:
                     exposure.record_tuning(ledger, tuning, final)
-                _hand_over(report, final, path, edits.original if edits else on_disk, on_disk, apply)
+                own = parse_rubric(on_disk, path).constants  # Those of --set stay out of the file.
+                _hand_over(
+                    report, final.changed(constants=own), path, edits.original if edits else on_disk, on_disk, apply
+                )
                 if edits:
                     edits.end()
             if report.holdout and exposure.exposed_cases(ledger, arm.corpus, original).gather(split.holdout).any():

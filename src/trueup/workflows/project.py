@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from trueup.domain.access import Action, Actor, NotSignedInError
 from trueup.domain.errors import InputError
+from trueup.domain.exchange import Style
 from trueup.domain.family import family_of
-from trueup.domain.label_words import LABEL, VERDICT, meanings, passing_values
+from trueup.domain.label_words import LABEL, VERDICT, meanings, passing_values, without_reversals
 from trueup.domain.reports.base import Report
 from trueup.domain.rubric import Rubric
+from trueup.domain.scale import PASS
 from trueup.domain.settings import JudgeSettings
 from trueup.domain.table_options import TableOptions
 from trueup.domain.voting import Rule, members_of, rule_of
@@ -118,7 +120,7 @@ class Project:
             most_trials=backend.most_trials,
             case_ids=backend.case_ids,
             takes_turns=backend.takes_turns,
-            words=self._verdict_words(),
+            words=self._verdict_words(backend.style),
         )
 
     def rubrics(self, given: Sequence[RubricSource] = (), stage: str | None = None) -> list[Rubric]:
@@ -131,20 +133,19 @@ class Project:
 
     def with_account(self, report: AnyReport) -> AnyReport:
         """Adds to the report how this command read its tables and rubrics."""
-        if self.options.found.tables:
+        if self.options.found.tables or self.options.found.rubrics:
             from trueup.read.account import account_of  # Not every command needs polars.
 
             report.read = account_of(self.options)
         return report
 
-    def _verdict_words(self) -> dict[str, str]:
+    def _verdict_words(self, style: Style) -> dict[str, str]:
         """A judge that is asked answers in the labels' words, unless `--pass` names others for the verdicts."""
         options = self.options
         passing = passing_values(options.passing, VERDICT)
         as_labels = passing == passing_values(options.passing, LABEL)
-        has_labels = any("label" in table or "outcome" in table for table in options.found.tables.values())
-        for text in options.passing:
-            if not (has_labels and passing_values([text], LABEL)):
+        for text in options.passing if style == "case" else ():  # A program's words cannot be known beforehand.
+            if without_reversals(dict.fromkeys(passing_values([text], VERDICT), PASS)):
                 options.note("--pass", text)
         return (options.found.words if as_labels else {}) | meanings(passing)
 

@@ -69,7 +69,7 @@ def score_corpus(
         if dry_run:
             plans = [plan for one in contenders for plan in whole_plans([_course(one, 1)], one.entry.series)]
             costs = estimate(plans, project.backends, None if fresh else ledger, batch)
-            return CostReport(estimates=costs, notes=["The repeat costs as much again."])
+            return project.with_account(CostReport(estimates=costs, notes=["The repeat costs as much again."]))
         job = digest(capture.corpus, [(c.arm.subject, c.entry.binding.fingerprint, c.entry.series) for c in contenders])
         with claimed(ledger, job):
             last = next(iter(scorings.newest(ledger, schema.scorings.c.job == job)), None)

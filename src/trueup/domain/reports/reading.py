@@ -24,9 +24,8 @@ class TableRead(Part):
     labels: dict[str, int] = Field(default_factory=dict)
     """The commonest labels, as they were written."""
     unlabelled: int | None = None
-    passing: list[str] = Field(default_factory=list)
-    failing: list[str] = Field(default_factory=list)
-    """The user's own values that `--pass` turned into pass, and into fail."""
+    words: dict[str, dict[str, list[str]]] = Field(default_factory=dict)
+    """For `label` and `verdict`, the user's own values that `--pass` turned into `pass`, and into `fail`."""
     groups: int | None = None
     weights: Weights | None = None
     left_out: list[str] = Field(default_factory=list)
@@ -39,9 +38,11 @@ class RubricRead(Part):
     template: bool
     """It is sent as it stands, with its slots filled."""
     slots: dict[str, str] = Field(default_factory=dict)
-    """From each slot to the column that fills it, or to `--set`."""
+    """From each slot to the column that fills it, or to `a constant`."""
     not_shown: list[str] = Field(default_factory=list)
     """The columns that a judge would usually see, and that the template has no slot for."""
+    left_as_written: list[str] = Field(default_factory=list)
+    """What looks like a slot, but stands in an example or in code."""
     quoted_cases: int = 0
     """The labelled cases whose work stands in its text, as an example would."""
     unused_settings: list[str] = Field(default_factory=list)

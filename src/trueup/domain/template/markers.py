@@ -4,18 +4,19 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-Syntax = Literal["single", "double", "underscores", "dollar", "angles", "percent", "positional"]
+Syntax = Literal["single", "spaced", "double", "underscores", "dollar", "angles", "percent", "positional"]
 Setting = Literal["prose", "block", "json", "code"]
 """A `block` is fenced text, as against a program's `code`."""
 
 _NAME = r"""[^\W\d][\w-]*(?: [\w-]+){0,5}(?:\.[\w-]+|\[(?:-?\d+|\w+|"[^"\n]*"|'[^'\n]*')\])*"""
 _MARKER = re.compile(
     rf"\{{\{{\{{\s*(?P<triple>{_NAME})\s*\}}\}}\}}"
-    rf"|\{{\{{\s*(?P<double>[#^>]?\s*{_NAME})\s*\}}\}}"
+    rf"|\{{\{{\s*\.?(?P<double>[#^>]?\s*{_NAME})\s*\}}\}}"
     rf"|\$\{{(?P<braced>{_NAME})\}}|\{{\$(?P<inner>{_NAME})\}}|\$(?P<closed>[A-Z][A-Z_\d]+)\$"
     rf"|\{{(?P<single>{_NAME})(?P<spec>![rs]|:[<>^]?[\d,]*(?:\.\d+)?[sdf%]?)?\}}"
+    rf"|\{{ +(?P<spaced>{_NAME}) +\}}"
     r"|(?<![^\W_])__(?P<underscores>[A-Z][A-Z\d]*(?:_[A-Z\d]+)*)__(?![^\W_])"
-    r"|(?<![\w$\\])\$(?P<dollar>[A-Za-z_]\w+)"
+    r"|(?<![\w$\\])\$(?P<dollar>[A-Za-z_]\w+\b)(?![^$\n]*\$(?![A-Za-z_{]))"
     rf"|<<\s?(?P<angles>{_NAME})\s?>>"
     r"|%\((?P<percent>\w+)\)s"
     r"|\{(?P<positional>\d{0,2})\}|(?P<printf>%s)\b"
@@ -27,6 +28,7 @@ _SYNTAXES: dict[str, Syntax] = {
     "inner": "dollar",
     "closed": "dollar",
     "single": "single",
+    "spaced": "spaced",
     "underscores": "underscores",
     "dollar": "dollar",
     "angles": "angles",
@@ -76,7 +78,8 @@ def find_markers(text: str) -> list[Marker]:
         elif fence and fence[2].casefold() not in _TEXT_LANGUAGES:
             setting = "block" if alone and not lead.strip() else "code"
         elif not fence and any(start < match.start() < end for start, end in inline):
-            setting = "block" if alone else "code"
+            is_whole_span = (match.start() - 1, match.end() + 1) in inline
+            setting = "block" if alone or is_whole_span else "code"
         name = "" if group == "printf" else match[group]
         found.append(Marker(name, match[0], match.start(), _SYNTAXES[group], setting, alone, match["spec"] or ""))
     return found

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from string import Formatter
 
+from trueup.domain.errors import InputError
 from trueup.domain.table_options import column_name
 from trueup.domain.template.markers import Marker, find_markers, outside_code
 
@@ -21,8 +22,9 @@ _JINJA_FILTER = re.compile(
 )
 # In an example of the reply, these stand for what the judge is to write.
 _OF_THE_REPLY = re.compile(
-    r"(?:\w+[ _])?(?:score|verdict|label|reason|reasoning|rationale|explanation|rating|result|grade|judge?ment|decision"
-    r"|feedback|critique|confidence|analysis)s?|your[ _].*|pass|fail|yes|no|true|false|int|float|number|string|boolean"
+    r"(?:(?:final|overall|total|short|brief)[ _])?(?:score|verdict|label|reason|reasoning|rationale|explanation|rating"
+    r"|result|grade|judge?ment|decision|feedback|critique|confidence|analysis)s?"
+    r"|your[ _].*|.* here|(?:an?|the|write|insert) .*|pass|fail|yes|no|true|false|int|float|number|string|boolean"
 )
 _LIKE_A_COLUMN = re.compile(
     r"(?:^|[_.])(?:output|response|answer|completion|input|question|query|instruction|context|reference)s?(?:$|[_.\d])"
@@ -67,13 +69,22 @@ class Template:
 
 def parse_prompt(texts: Sequence[str], fillable: Fillable, declared: bool = False) -> list[Template]:
     """Parses the messages of one prompt. Where it is `declared` a template, every `{{...}}` is a slot."""
+    found = [[replace(marker, name=column_name(marker.name)) for marker in find_markers(text)] for text in texts]
+    # These are slots even in a prompt that is otherwise written with double braces.
+    single = [
+        [m for m in markers if (m.syntax, m.setting) == ("single", "prose") and fillable(m.name)] for markers in found
+    ]
     if any(_is_jinja(text, fillable) for text in texts):
         from trueup.domain.template.jinja import variables_of
 
+        for stray in (marker for markers in single for marker in markers):
+            raise InputError(f"the prompt is written in Jinja, which would not fill {stray.written}: double its braces")
         return [Template(tuple(Slot(column_name(name), name) for name in variables_of(text)), text) for text in texts]
     if declared and any(fillable(column_name(name)) for text in texts for name in DOUBLE_BRACES.findall(text)):
-        return [_cut(text, _double_braces(text)) for text in texts]
-    found = [[replace(marker, name=column_name(marker.name)) for marker in find_markers(text)] for text in texts]
+        return [
+            _cut(text, sorted([*_double_braces(text), *others], key=lambda marker: marker.start))
+            for text, others in zip(texts, single, strict=True)
+        ]
     every = [marker for markers in found for marker in markers]
     choice = _Choice(every, fillable)
     chosen = [[marker for marker in markers if choice.is_slot(marker)] for markers in found]
@@ -103,7 +114,10 @@ class _Choice:
     def __init__(self, markers: Sequence[Marker], fillable: Fillable) -> None:
         self._fillable = fillable
         named = [marker for marker in markers if marker.setting != "code" and fillable(marker.name)]
-        self._placed = {marker.name for marker in named if marker.setting != "json"}
+        placed = {marker.name for marker in named if marker.setting != "json"}
+        in_json = {m.name for m in named if m.setting == "json" and not _OF_THE_REPLY.fullmatch(m.name)}
+        # JSON that only repeats a column or two is an example, and JSON that brings one in is the case.
+        self._repeated = in_json if in_json <= placed else set()
         filled = [marker for marker in named if self.is_slot(marker)]
         self._syntaxes = {marker.syntax for marker in filled}
         self._settings = {(marker.syntax, marker.setting) for marker in filled}
@@ -115,12 +129,15 @@ class _Choice:
         if setting != "prose" and _OF_THE_REPLY.fullmatch(name):
             return False
         if self._fillable(name):
-            return not (setting == "json" and name in self._placed)
+            return not (setting == "json" and name in self._repeated)
         if name[0] in "#^>":  # A section of Mustache or Handlebars, which we do not run.
             return setting == "prose"
         in_use = marker.syntax in self._syntaxes
-        if " " in name:  # Such as `{your answer here}`.
-            return marker.syntax == "double" and in_use and setting == "prose"
+        if marker.syntax == "spaced":
+            return False
+        if " " in name:
+            is_placed = marker.alone or (marker.syntax == "double" and in_use)
+            return setting == "prose" and is_placed and not _OF_THE_REPLY.fullmatch(name)
         if marker.syntax == "underscores" and name in _EMPHASIS:
             return False
         if _LIKE_A_COLUMN.search(name):
@@ -154,7 +171,8 @@ def _double_braces(text: str) -> list[Marker]:
 def _positional(found: Sequence[Sequence[Marker]]) -> list[list[Marker]]:
     """Numbers the `{}` or `%s` of a prompt from 0, if one stands where only a slot would."""
     blanks = [[m for m in markers if m.syntax == "positional" and m.setting == "prose"] for markers in found]
-    if not any(marker.alone for markers in blanks for marker in markers):
+    every = [marker for markers in blanks for marker in markers]
+    if not (any(marker.alone for marker in every) or {"0", "1"} <= {marker.name for marker in every}):
         return [[] for _ in found]
     numbers = iter(range(sum(map(len, blanks))))
     return [[replace(marker, name=marker.name or str(next(numbers))) for marker in markers] for markers in blanks]

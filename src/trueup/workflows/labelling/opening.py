@@ -10,10 +10,13 @@ from typing import TypeAlias, TypeGuard, Unpack
 from trueup.domain.access import Action
 from trueup.domain.errors import InputError, listed
 from trueup.domain.judgment_table import SCHEMA
+from trueup.domain.label_words import VERDICT, passing_values
 from trueup.domain.progress import Progress
 from trueup.domain.reports.base import Report
 from trueup.domain.reports.labelling import LabellingReport
-from trueup.domain.table_options import ReadOptions, TableOptions
+from trueup.domain.rubric import Rubric
+from trueup.domain.table_options import ReadOptions, TableOptions, set_options
+from trueup.domain.usual_names import SLOT_MEANINGS
 from trueup.ledger import labels, runs
 from trueup.read.cases import read_cases, require_work
 from trueup.read.export import require_writable
@@ -83,7 +86,7 @@ def label(
         judged_by: list[tuple[str, object]] = [("--judge", its) for its in judges[:1]]
         if recorded:
             judged_by = [("--verdicts", cases if verdicts is None else verdicts), *_on_verdicts(project.options)]
-        opening = _Opening(project, name, holdout, seed, str(out), _options(("--rubric", rubric), *judged_by), notes)
+        opening = _Opening(project, name, holdout, seed, str(out), [("--rubric", rubric), *judged_by], notes)
         if recorded:
             rubrics = project.rubrics(several(rubric), table.names("stage")[0])
             found = recorded_pool(read_recording(project, read.cases, recorded, rubrics, author), table, judges)
@@ -126,7 +129,7 @@ class _Opening:
     holdout: float
     seed: int
     out: str
-    options: str | None
+    options: list[tuple[str, object]]
     notes: list[str]
 
     def finish(self, run: Run, pool: Pool) -> LabellingReport:
@@ -135,7 +138,12 @@ class _Opening:
         silence = pool.without_verdicts()
         ledger, name = self.project.ledger, (self.name or (pool.rubric.name if pool.rubric else _UNNAMED)).strip()
         labelling = pool.drawn(ledger, name.casefold(), self.holdout, self.seed)
-        labelling = labelling.model_copy(update={"out": self.out, "options": self.options})
+        labelling = labelling.model_copy(
+            update={
+                "out": self.out,
+                "options": _options(*self.options, *_on_the_rubric(self.project.options, pool.rubric)),
+            }
+        )
         sheet = Sheet.of(self.project, labels.store_labelling(ledger, labelling))
         report = progress_of(sheet, self.project.settings)
         report.notes = [*self.notes, *pool.notes, *silence]
@@ -163,7 +171,23 @@ def _worked_on(project: Project, opened: LabellingReport, session: Session | Non
 def _on_verdicts(options: TableOptions) -> list[tuple[str, str]]:
     """The export has our names for the columns, but the verdicts still have the user's."""
     named = [("--map", f"{ours}={theirs}") for ours, theirs in options.columns.items() if ours in SCHEMA]
+    named += [("--pass", f"{VERDICT}={word}") for word in sorted(passing_values(options.passing, VERDICT))] * any(
+        "verdict" in table.written for table in options.found.tables.values()
+    )
     return named + [("--where", f"{name}={value}") for name, values in options.where.items() for value in values]
+
+
+def _on_the_rubric(options: TableOptions, rubric: Rubric | None) -> list[tuple[str, str]]:
+    """The export has our names and our labels, but a template still has the user's slots and answers."""
+    if rubric is None:
+        return []
+    moved = [(name, column) for name, (column, *steps) in rubric.places.items() if name != column and not steps]
+    words = passing_values(options.passing, VERDICT) if rubric.is_template else ()
+    return [
+        *(("--map", f"{name}={column}") for name, column in moved if SLOT_MEANINGS.get(name) != column),
+        *(("--pass", f"{VERDICT}={word}") for word in sorted(words)),
+        *set_options(options.constants),
+    ]
 
 
 def _options(*given: tuple[str, object]) -> str | None:
