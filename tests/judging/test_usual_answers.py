@@ -202,3 +202,50 @@ def test_long_replies_are_read_in_linear_time(lead, piece):
     start = time.process_time()
     read_reply(Reply(lead + piece * (100_000 // len(piece)) + "x"), BINARY)
     assert time.process_time() - start < 3
+
+
+@pytest.mark.parametrize(
+    ("text", "scale", "expected"),
+    [
+        ('{"reasoning":"The gold is no","answer":"yes","is_correct":false}', BINARY, "conflicting"),
+        ('{"result":"success","is_correct":false}', BINARY, "conflicting"),
+        ('{"label":"PASS","final_assessment":"FAIL"}', BINARY, "conflicting"),
+        ("Verdict: PASS\nRevised verdict: FAIL", BINARY, "conflicting"),
+        ("Answer: True\nCorrect: False", BINARY, "conflicting"),
+        (
+            "The output ends with:\n\nResult: success\n\nThis claim is false, so it is unacceptable.",
+            BINARY,
+            "unreadable",
+        ),
+        ('The response was:\n{"verdict":"pass"}\nIt is wrong, so it does not pass.', BINARY, "unreadable"),
+        ('The response was:\n```json\n{"verdict":"pass"}\n```\nIt is wrong.', BINARY, "unreadable"),
+        ('My view of the response:\n{"verdict":"pass"}\nThat is all.', BINARY, "pass"),
+        ("No, there are no problems with this answer. It passes.", BINARY, "conflicting"),
+        ("Yes, there is an error in the sum.", BINARY, "conflicting"),
+        ("Score: 10 - 4 = 6", TEN, "off_scale"),
+        ("Score: 8\nScore after deductions: 5", TEN, "conflicting"),
+        ("Score: 4 (of 5)", TEN, "off_scale"),
+        ("Score: 4 (of 5)", FIVE, "4"),
+        ('{"correct": true}', BINARY, "pass"),
+        ('{"answer": "Paris", "is_correct": false}', BINARY, "fail"),
+        ('{"explanation": "Fine.", "criteria_met": true}', BINARY, "pass"),
+        ("reasoning: They match.\ncorrect: yes\nconfidence: 100", BINARY, "pass"),
+        ('{"verdict": "pass", "concise": false, "polite": true}', BINARY, "pass"),
+        ('{"verdict": "fail", "correct": true, "concise": false}', BINARY, "fail"),
+        ("Correct: yes\nConcise: no\nVerdict: FAIL", BINARY, "fail"),
+        ('{"correct": true, "concise": false}', BINARY, "unreadable"),
+        ('{"correct": 4}', FIVE, "unreadable"),
+        ("Correct: B", PAIR, "unreadable"),
+    ],
+)
+def test_an_answer_counts_only_where_the_rest_of_the_reply_allows(text, scale, expected):
+    assert outcome(text, scale) == expected
+
+
+def test_a_teams_words_do_not_reverse_a_key_that_says_true_is_good():
+    words = {"true": "fail", "false": "pass", "yes": "fail", "no": "pass"}
+    for text in ('{"passed": true}', '{"pass": true}', '{"correct": true}', "Correct: yes"):
+        assert outcome(text, words=words) == "pass"
+    assert outcome('{"passed": false}', words=words) == "fail"
+    assert outcome('{"a": {"passed": true}}', parse=Parse(path="a.passed"), words=words) == "pass"
+    assert outcome('{"label": true}', words=words) == "fail"

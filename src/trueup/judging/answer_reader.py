@@ -18,6 +18,10 @@ def is_score(word: str) -> bool:
     return number(word) is not None or _FRACTION.fullmatch(word.strip()) is not None
 
 
+class Literally(str):
+    """An answer whose key fixes its meaning, as `passed` does for `true`. A team's words cannot reverse it."""
+
+
 @dataclass(frozen=True, slots=True)
 class AnswerReader:
     scale: Scale
@@ -51,7 +55,7 @@ class AnswerReader:
             mapped = next((to for key, to in self.parse.map.items() if folded(key) == spelling), None)
             return None if mapped is None else self.scale.read(mapped)
         if self.scale.kind == "binary" and self.words and spelling in self.words:
-            return self.words[spelling]
+            return (self.scale.read(word) if isinstance(word, Literally) else None) or self.words[spelling]
         if self.scale.kind == "pairwise":
             side = _NAMED_SIDE.fullmatch(spelling)
             return self.scale.read(side[1] if side else _COMPARISONS.get(spelling.replace(" ", ""), word))

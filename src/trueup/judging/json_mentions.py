@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from trueup.judging.answer_reader import is_score
-from trueup.judging.mentions import KEYS, Mention, Rank, answer_key
+from trueup.judging.mentions import CORRECT_KEYS, KEYS, Mention, Rank, answer_key, quotes_work
 from trueup.judging.reply_json import Span, opens_reply
 from trueup.judging.reply_object import REASON_KEYS, Mended, Object
 
@@ -27,6 +27,8 @@ def json_mentions(text: str, span: Span, wants_score: bool) -> list[Mention]:
         own = stands_alone(text, span) or any(inner.every(key) for inner in objects for key in REASON_KEYS)
         said = [mention for inner in objects for mention in _fields(inner, span, wants_score, inner is item, own)]
         found += _without_works_answer(said) + doubtful_mentions(item.doubts)
+    if found and quotes_work(text[: span.start]):
+        return [replace(mention, voice="doubtful") for mention in found]
     return found
 
 
@@ -47,7 +49,7 @@ def spelled(value: Any) -> str:
 
 
 def _wraps(name: str) -> bool:
-    return answer_key(name) is not None or name.strip().casefold() in _WRAPPERS
+    return answer_key(name) not in (None, *CORRECT_KEYS) or name.strip().casefold() in _WRAPPERS
 
 
 def _fields(item: Object, span: Span, wants_score: bool, outermost: bool, own: bool) -> list[Mention]:
@@ -73,7 +75,7 @@ def _fields(item: Object, span: Span, wants_score: bool, outermost: bool, own: b
 def _without_works_answer(said: list[Mention]) -> list[Mention]:
     """Leave out an `answer` that stands beside a verdict: it is the one that was judged."""
     graded = [mention for mention in said if mention.rank < Rank.ANSWER]
-    if not graded:
+    if all(mention.key in CORRECT_KEYS for mention in graded):
         return said
     if all(is_score(mention.word) for mention in graded):
         return graded + [mention for mention in said if mention.rank == Rank.ANSWER and not is_score(mention.word)]

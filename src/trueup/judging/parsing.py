@@ -9,8 +9,9 @@ from trueup.domain.exchange import Reply
 from trueup.domain.judgment import Cause, Judgment, no_verdict
 from trueup.domain.rubric import Parse
 from trueup.domain.scale import UNDECIDED, Scale, folded
-from trueup.judging.answer_reader import AnswerReader
+from trueup.judging.answer_reader import AnswerReader, Literally
 from trueup.judging.json_mentions import spelled
+from trueup.judging.mentions import PRAISING_KEYS, answer_key
 from trueup.judging.reply_json import BROKEN, at_path, spans, without_thinking
 from trueup.judging.reply_object import REASON_KEYS, Object
 from trueup.judging.reply_repair import with_latex
@@ -46,6 +47,8 @@ def read_reply(
         answers = [_captured(match) for match in re.finditer(parse.pattern, text)]
     elif parse and parse.path is not None:
         answers = [] if BROKEN in found else [value for item in found for value in at_path(item, parse.path)]
+        if answer_key(parse.path.rpartition(".")[2]) in PRAISING_KEYS:
+            answers = [Literally(spelled(answer)) for answer in answers]
     else:
         answers = usual_answers(text, located, reader)
     judgment = _judgment(answers, text.strip() or None, reader)

@@ -3,10 +3,21 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from trueup.domain.scale import folded, number
+from trueup.domain.scale import FAIL, PASS, folded, number
 from trueup.judging.answer_reader import FRACTION, AnswerReader, is_score
-from trueup.judging.mentions import KEYS, OPENING, QUALIFIER, Mention, Rank, Voice, answer_key
+from trueup.judging.mentions import (
+    CORRECT_KEYS,
+    KEYS,
+    OPENING,
+    QUALIFIER,
+    Mention,
+    Rank,
+    Voice,
+    answer_key,
+    quotes_work,
+)
 from trueup.judging.reply_object import REASON_KEYS
 
 JSON_WAS_HERE = "{}"
@@ -21,7 +32,8 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _RANGE_TOP = re.compile(r"(?:\d ?(?:-|–|to) ?|out of )(\d+)$")
-_STATED_TOP = re.compile(r"\W*(?:on a )?(?:scale (?:of |from )?)?(?:\d ?(?:-|–|to) ?|out of )(\d+)")
+_STATED_TOP = re.compile(r"\W*(?:on a )?(?:scale (?:of |from )?)?(?:\d ?(?:-|–|to) ?|(?:out )?of |max\w*\W+)(\d+)")
+_RECKONING = re.compile(r"^(?:minus|plus)\b|(?:=|->|→)[ *]*\d")
 _HEADING = re.compile(rf"[#*_ ]*({_NAME})[*_ ]*", re.IGNORECASE)
 _LINE_START = re.compile(r"[\s#*_•+-]*+(?:\d{1,2}[.)] )?[\s*_]*+")
 _SENTENCE_END = re.compile(r"""[.!?|]["”)*]{0,2} [ *_]{0,4}$""")
@@ -55,6 +67,13 @@ _INTRODUCES_VERDICT = re.compile(r"\b(?:verdict|judge?ment|decision|conclusion|m
 _HEDGED = " or not"
 """Takes a hedged answer off every scale."""
 _OPENERS = frozenset({"yes", "no", "pass", "passed", "fail", "failed"})
+_FAULT = r"(?:problem|issue|error|mistake)s?\b"
+_SUBJECT = r"(?:[.,;] |\b(?:so|and) )(?:it|this|the (?:answer|response|output|work))"
+# What shows that an opening yes or no answers another question than "does it pass?".
+_BELIED_BY = {
+    "no": (PASS, rf"^no\W+(?:there (?:are|is) no {_FAULT}|nothing is wrong)|{_SUBJECT} (?:passes|is correct)[.!]"),
+    "yes": (FAIL, rf"^yes\W+there (?:are|is) (?:an? |some )?{_FAULT}|{_SUBJECT} (?:fails|is wrong|is incorrect)[.!]"),
+}
 _INTERJECTIONS = frozenset({"right", "good", "ok", "okay", "great", "fine", "sure", "excellent", "perfect"})
 _DECORATION = " \t\r*_`\"'“”‘’[]"
 _TICKS = "✅❌"
@@ -65,7 +84,7 @@ _QUOTE_MARK = re.compile(r'["“”`]')
 class _Line:
     text: str
     quoted: bool
-    """In a block quotation, or in a code block in the middle of the reply."""
+    """In a block quotation, in a code block in the middle of the reply, or introduced as the work's."""
 
 
 def text_mentions(prose: str, reader: AnswerReader) -> list[Mention]:
@@ -74,10 +93,19 @@ def text_mentions(prose: str, reader: AnswerReader) -> list[Mention]:
     for index, line in enumerate(lines):
         said = [*_labelled(lines, index, reader), *_marked(line.text, reader)]
         found += [replace(mention, voice="aside") for mention in said] if line.quoted else said
+    found = [mention for mention in found if is_in_place(mention, reader)]
     if reader.takes_any_word or not lines:
         return found
     labelled = any(mention.voice == "own" and mention.rank < Rank.ANSWER for mention in found)
     return found + list(_unlabelled(lines, reader, labelled))
+
+
+def is_in_place(mention: Mention, reader: AnswerReader) -> bool:
+    """Tell `Correct: yes` from `Correct: 5` or `Correct: B`, which give a count or the right answer."""
+    if mention.key not in CORRECT_KEYS:
+        return True
+    is_yes_or_no = folded(mention.word) in ("yes", "no", "true", "false")
+    return is_yes_or_no and reader.scale.kind == "binary" and not reader.wants_score
 
 
 def plain(text: str) -> str:
@@ -96,6 +124,7 @@ def _lines(prose: str) -> list[_Line]:
             code.update(range(opening, closing))
     skipped = set(fences)
     kept = [(index, line) for index, line in enumerate(written) if index not in skipped]
+    code.update(index for (_, before), (index, _) in pairwise(kept) if quotes_work(before))
     return [_Line(line, index in code or line.startswith(">")) for index, line in kept]
 
 
@@ -176,7 +205,7 @@ def _answer_in(value: str, reader: AnswerReader) -> str:
         return whole
     if not is_score(head):
         return _unhedged(whole, head, tail, reader)
-    if is_score(_split(tail)[0]):
+    if is_score(_split(tail)[0]) or _RECKONING.search(tail):
         return head + _HEDGED
     top = _STATED_TOP.match(tail)
     return f"{head}/{top[1]}" if top and top[1] != "1" and number(head) is not None else head
@@ -227,6 +256,9 @@ def _unlabelled(lines: list[_Line], reader: AnswerReader, labelled: bool) -> Ite
             yield Mention(word, Rank.BARE)
         elif opening and index == 0:
             yield Mention(opening, Rank.BARE, "own", OPENING)
+            meant, signs = _BELIED_BY.get(folded(opening), ("", ""))
+            if signs and not labelled and re.search(signs, ". ".join(line.text for line in lines), re.IGNORECASE):
+                yield Mention(meant, Rank.BARE, "aside")
         elif not labelled and (word or opening):
             # With answers all the way down, the first or the last is only that to one question of several.
             yield Mention(word or opening or "", Rank.BARE, "aside")

@@ -5,14 +5,25 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from trueup.domain.scale import UNDECIDED, folded
-from trueup.judging.answer_reader import AnswerReader, is_score
+from trueup.judging.answer_reader import AnswerReader, Literally, is_score
 from trueup.judging.json_mentions import doubtful_mentions, json_mentions, stands_alone
-from trueup.judging.mentions import OPENING, Mention, Rank, answer_key
+from trueup.judging.mentions import CORRECT_KEYS, OPENING, PRAISING_KEYS, QUALIFIER, Mention, Rank, answer_key
 from trueup.judging.reply_json import BROKEN, Span, opens_reply
 from trueup.judging.reply_object import REASON_KEYS, written_pairs
-from trueup.judging.text_mentions import JSON_WAS_HERE, text_mentions
+from trueup.judging.text_mentions import JSON_WAS_HERE, is_in_place, text_mentions
 
 _BARE = re.compile(r"(?:```\w*\s|[\s*_`\"'(])*(?:verdict[\s*_]*:[\s*_]*)?", re.IGNORECASE)
+# A name with one word or mark after it, on a line or in JSON.
+_SHORT_PAIR = re.compile(
+    r"""(?:^|["'])[-#* ]{0,8}+(\w[\w -]{0,40}+)["'*]{0,3}:["'* ]{0,6}+(\w[\w./]{0,20}+)(?=[*\r]*+$|["',}]| [-–(])""",
+    re.MULTILINE,
+)
+_LAST_WORD = re.compile(
+    rf"{QUALIFIER}(?:assessment|evaluation|conclusion|outcome|determination)"
+    r"|(?:adjusted|revised|corrected|updated|net)[ _]?(?:score|rating|grade|verdict)"
+    rf"|{QUALIFIER}(?:score|rating|grade|verdict)[ _]after.*",
+    re.IGNORECASE,
+)
 
 
 def usual_answers(text: str, spans: Sequence[Span], reader: AnswerReader) -> list[str]:
@@ -34,7 +45,19 @@ def usual_answers(text: str, spans: Sequence[Span], reader: AnswerReader) -> lis
     answering = (span for span, said in in_json if any(mention.rank <= Rank.VERDICT for mention in said))
     if not broken and any(stands_alone(text, span) for span in answering):
         mentions = [mention for mention in mentions if mention.voice in ("own", "doubtful") and mention.key != OPENING]
-    return _weighed(mentions, reader)
+    return _weighed(_beside_other_names(mentions, text), reader)
+
+
+def _beside_other_names(mentions: list[Mention], text: str) -> list[Mention]:
+    """Let a `Revised score` contradict the answer, and take `correct` for an aspect where it is one of several."""
+    pairs = [(name, word) for name, word in _SHORT_PAIR.findall(text) if answer_key(name) is None]
+    last_words = [Mention(word, Rank.BARE, "aside") for name, word in pairs if _LAST_WORD.fullmatch(name)]
+    if any(folded(word) in ("yes", "no", "true", "false") for _, word in pairs):
+        others = [mention for mention in mentions if mention.key not in CORRECT_KEYS]
+        decided = any(mention.voice == "own" and mention.rank <= Rank.DECISION for mention in others)
+        aspects = [replace(mention, voice="aside") for mention in mentions if mention.key in CORRECT_KEYS]
+        mentions = others if decided else others + aspects
+    return mentions + last_words
 
 
 def _whole_reply(text: str, reader: AnswerReader) -> str | None:
@@ -74,6 +97,11 @@ def _beside_broken(
 def _weighed(mentions: list[Mention], reader: AnswerReader) -> list[str]:
     # `"passed": 1` may be a count of tests.
     mentions = [mention for mention in mentions if not (mention.key in ("pass", "passed") and is_score(mention.word))]
+    mentions = [
+        replace(mention, word=Literally(mention.word)) if mention.key in PRAISING_KEYS else mention
+        for mention in mentions
+        if is_in_place(mention, reader)
+    ]
     mentions = _of_the_wanted_kind(mentions, reader)
     own = [mention for mention in mentions if mention.voice == "own"]
     if not own:
