@@ -274,3 +274,37 @@ def test_cells_as_pandas_writes_them():
         assert whole(turns(parsed(cell))) == "user: a} {b\nassistant: "
     for cell in ("[{'role': open('x')}]", "[{'role': 'user'} ... {'role': 'ai'}]", "[1] says so"):
         assert parsed(cell) == cell
+
+
+@pytest.mark.parametrize(
+    "last",
+    [{"role": "bot", "content": "Five"}, {"role": "Agent", "content": "Five"}, {"from": "gpt-4", "value": "Five"}],
+)
+def test_the_usual_names_of_speakers_are_known(last):
+    chat = [USER, ASSISTANT, {"role": "customer", "content": "Sum?"}, last]
+    assert last_reply(turns(chat)) == (f"user: {ASK}\nassistant: {REPLY}\nuser: Sum?", "Five")
+
+
+def test_an_unknown_speaker_is_refused_only_where_it_may_give_the_reply():
+    other = {"role": "oracle", "content": "Five"}
+    for chat in ([USER, ASSISTANT, USER, other], [USER, other, USER]):
+        with pytest.raises(InputError, match="oracle") as raised:
+            last_reply(turns(chat))
+        assert not isinstance(raised.value, NoReplyError)
+    assert last_reply(turns([other, ASSISTANT])) == ("oracle: Five", REPLY)
+
+
+@pytest.mark.parametrize("key", ["args_json", "query"])
+def test_arguments_under_an_unknown_key_are_refused(key):
+    bare = {"id": "1", "name": "f"}
+    assert whole(turns([{"role": "assistant", "tool_calls": [bare]}])) == "assistant: [calls f()]"
+    with pytest.raises(InputError, match=key):
+        turns([{"role": "assistant", "tool_calls": [bare | {key: "x"}]}])
+
+
+def test_what_stands_beside_a_wrapped_chat_is_shown_or_refused():
+    for key in ("system_prompt", "instructions"):
+        assert whole(turns({key: "Be brief.", "messages": [USER]})) == f"system: Be brief.\nuser: {ASK}"
+    for key in ("answer", "context"):
+        with pytest.raises(InputError, match=key):
+            turns({"messages": [USER, ASSISTANT], key: "Five"})

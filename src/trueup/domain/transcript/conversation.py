@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
-from trueup.domain.errors import InputError
+from trueup.domain.errors import InputError, shown
 from trueup.domain.transcript import media
 from trueup.domain.transcript.literals import parsed
 from trueup.domain.transcript.messages import read_message
 from trueup.domain.transcript.pieces import Piece, joined
-from trueup.domain.transcript.shapes import is_chat, is_message, unwrapped
+from trueup.domain.transcript.shapes import ROLES, is_chat, is_message, unwrapped
 
 _NO_REPLY = "messages holds no assistant reply to judge"
 
@@ -52,10 +52,17 @@ def turns(messages: Any) -> list[Turn]:
 
 
 def reply_places(conversation: list[Turn]) -> range:
-    """Return where the last reply stands: the assistant's last turn and those of its own straight before it."""
+    """Return where the last reply stands: the assistant's last turn and those of its own straight before it.
+
+    Raise `InputError` where an unknown speaker comes after it, since that turn may be the reply.
+    """
     end = len(conversation)
     while end and conversation[end - 1].role != "assistant":
         end -= 1
+        if (role := conversation[end].role) not in ROLES.values():
+            raise InputError(
+                f"cannot tell whether the role {shown(role, 40)} is the assistant. Name it assistant, user or tool"
+            )
     start = end
     while start and conversation[start - 1].role == "assistant":
         start -= 1

@@ -23,6 +23,7 @@ _ABOUT_A_MESSAGE = re.compile(
 )
 _WORDS_KEY = re.compile(r"text|message|msg|body|value|output|response|answer|reply|result|contents?", re.IGNORECASE)
 _TOOLS_KEY = re.compile(r"(tool|function)s?_?(call|use|result|output|response|invocation)", re.IGNORECASE)
+_MODEL = re.compile(r"(chat)?gpt-?\d[\w.-]*")
 
 
 def read_message(message: Any) -> tuple[str | None, list[Piece]]:
@@ -56,7 +57,7 @@ def _has(message: Fields) -> str:
 
 def _role(name: str, known: Mapping[str, str] = shapes.ROLES) -> str:
     name = name.strip().casefold()
-    return known.get(name, name)
+    return "assistant" if _MODEL.fullmatch(name) else known.get(name, name)
 
 
 def _pieces(role: str, message: Fields) -> list[Piece]:

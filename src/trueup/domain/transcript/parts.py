@@ -1,5 +1,6 @@
 """A message's content: text, or a list of parts in any form."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -27,6 +28,9 @@ _CALLS = frozenset(
     {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "server_tool_call", "invalid_tool_call", "tool-call"}
 )
 _ARGUMENTS = ("arguments", "input", "args", "parameters", "server_tool_call")
+_ABOUT_A_CALL = re.compile(
+    r"type|index|status|state|error|function|custom|(.*_)?(id|name|signature)|.*[a-z](Id|Name|Signature|Executed)"
+)
 _SHOWN_AS_JSON = frozenset(
     {"data", "tool_reference", "tool_addition", "tool_removal", "tool-approval-request", "tool-approval-response"}
 )
@@ -78,6 +82,9 @@ def tool_call(value: Any) -> Piece:
     fields = inner if isinstance(inner, Mapping) and inner else value
     if not any(key in fields for key in _ARGUMENTS) and any(isinstance(item, dict) for item in fields.values()):
         raise unknown("a tool call", fields)
+    unread = {key: item for key, item in {**value, **fields}.items() if item and not _ABOUT_A_CALL.fullmatch(key)}
+    if unread and first(fields, *_ARGUMENTS) is None:
+        raise unknown("a tool call", {**value, **fields})
     arguments = next((fields[key] for key in _ARGUMENTS if fields.get(key)), None)
     return call(first(fields, "name", "toolName", "function"), arguments, first(value, "toolCallId", "id"))
 

@@ -8,17 +8,24 @@ from trueup.domain.limits import TOO_DEEP
 from trueup.domain.transcript.items import is_item
 from trueup.domain.transcript.pieces import Fields, first, type_of
 
-ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
+ROLES = {
+    **dict.fromkeys(("human", "customer", "client", "prompter"), "user"),
+    **dict.fromkeys(("ai", "model", "bot", "chatbot", "agent", "gpt", "chatgpt"), "assistant"),
+    "developer": "system",
+    "function": "tool",
+}
 SHAREGPT_ROLES = {
     **ROLES,
-    **dict.fromkeys(("gpt", "chatgpt", "bing", "bard", "bot", "function_call", "tool_call"), "assistant"),
+    **dict.fromkeys(("bing", "bard", "function_call", "tool_call"), "assistant"),
     **dict.fromkeys(("observation", "function_response", "tool_response"), "tool"),
 }
 _SPEAKERS = frozenset({*ROLES, *ROLES.values()})
 _LANGCHAIN_TYPES = ("human", "ai", "system", "tool", "function", "chat")
 _LISTS = ("messages", "contents", "conversations")
-_SYSTEM = ("system", "systemInstruction", "system_instruction")
-_REPLIES = ("choices", "candidates", "output", "response", "completion")
+_SYSTEM = ("system", "systemInstruction", "system_instruction", "system_prompt", "systemPrompt", "instructions")
+_REPLIES: tuple[str, ...] = ("choices", "candidates", "output", "response", "completion")
+_REPLIES += ("answer", "final_answer", "reply", "result", "prediction", "generation", "outputs", "output_text")
+_INPUTS = ("context", "documents", "question", "query")
 
 
 def is_message(value: Any) -> bool:
@@ -57,6 +64,9 @@ def unwrapped(value: Any) -> list[Any]:
     for key in _REPLIES:
         if value.get(key):
             raise InputError(f"messages holds {key!r} beside its list. Add the reply to the list, or give it as output")
+    for key in _INPUTS:
+        if value.get(key):
+            raise InputError(f"messages holds {key!r} beside its list. Add it to the list, or give it a column")
     prompts = [system_message(value[key]) for key in _SYSTEM if value.get(key)]
     return [*prompts, *_unbatched(lists[0])]
 
