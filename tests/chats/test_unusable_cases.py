@@ -57,3 +57,11 @@ def test_a_program_is_handed_the_image_itself():
 def test_a_chat_beside_an_input_and_an_output_is_not_dropped():
     case = {"input": "Be brief.", "messages": [ASKED], "output": "Hi"}
     assert trueup.judge([case], judge=lambda case: case["input"] == "Be brief.\nuser: Hello").counts == {"pass": 1}
+
+
+def test_an_unknown_speaker_is_refused_unless_the_whole_chat_is_judged():
+    cases = [{"messages": [ASKED, {"role": "clerk", "content": "Hi"}]}]
+    with pytest.raises(trueup.InputError, match=r"row 1.*clerk"):
+        trueup.judge(cases, judge=lambda case: True)
+    whole = trueup.judge(cases, {"text": "Good?", "conversation": "whole"}, lambda case: "clerk: Hi" in case["output"])
+    assert whole.counts == {"pass": 1}

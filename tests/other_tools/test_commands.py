@@ -75,7 +75,7 @@ def test_attempts_are_settled_by_labels_and_never_by_the_tools_judge(cli):
     assert imported("inspect.eval", "--labels", "labels.csv") == (6, 6), "another run has the same ids"
     assert imported("deepeval-chats.json") == (3, 0)
     assert imported("label-studio.json") == (6, 4)
-    assert imported("openai-batch.jsonl", "--show", "output.verdict") == (4, 0)
+    assert imported("openai-batch.jsonl") == (4, 0)
 
 
 def test_one_table_of_people_and_judges_with_nested_fields(cli):

@@ -7,7 +7,7 @@ from typing import Any
 from trueup.domain.case import HIDDEN, SHOWN, structured
 from trueup.domain.role import role_of
 from trueup.domain.slug import slug
-from trueup.domain.transcript import NoReplyError, Turn, is_chat, turns
+from trueup.domain.transcript import NoReplyError, Turn, is_chat, reply_places, turns
 
 OUTPUTS = ("output", "output_a", "output_b")
 
@@ -52,6 +52,13 @@ def turns_in(messages: str | None) -> list[Turn]:
         return turns(structured(without_truth("messages", messages, False))) if messages else []
     except NoReplyError:
         return []
+
+
+def has_reply(conversation: list[Turn], whole: bool) -> bool:
+    """Whether there is work in the chat. Judged `whole`, it may be by a speaker of any name."""
+    if whole:
+        return any(turn.role not in ("user", "system", "tool") for turn in conversation)
+    return bool(reply_places(conversation))
 
 
 def is_entry(item: Any) -> bool:

@@ -4,8 +4,9 @@ import json
 from dataclasses import dataclass
 
 from trueup.domain.case import Case
+from trueup.domain.errors import InputError
 from trueup.domain.role import PLANTED
-from trueup.domain.transcript import NoReplyError, parsed, reply_text, with_reply_text
+from trueup.domain.transcript import parsed, reply_text, with_reply_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ def work_of(case: Case) -> str | None:
         return case.text("output")
     try:
         return reply_text(parsed(case.text("messages")))
-    except NoReplyError:
+    except InputError:  # It has no reply that we can tell.
         return None
 
 

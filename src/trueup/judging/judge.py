@@ -107,7 +107,7 @@ class SingleJudge(Judge):
         """Gives no verdict, at no cost, on a case that this judge cannot be shown whole."""
         if self.style == "replay":
             return None
-        if lacks_reply(task.case):
+        if lacks_reply(task.case, task.rubric):
             return Judgment(cause="no_reply", usd=0.0)
         if path := task.case.text(LACKING):
             return Judgment(cause="no_work", reason=f"It has nothing at {path}.", usd=0.0)

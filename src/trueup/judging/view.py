@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from trueup.domain import transcript
 from trueup.domain.case import PICTURES, SHOWN, Case, as_text, nested, structured
 from trueup.domain.criterion import Example
-from trueup.domain.hiding import turns_in, without_truth
+from trueup.domain.hiding import has_reply, turns_in, without_truth
 from trueup.domain.paths import MISSING, value_at
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import BLANKS, folded
@@ -25,7 +25,7 @@ def visible(case: Case, rubric: Rubric | None, order: str | None = None) -> dict
             text = without_truth(column, text, bool(rubric and rubric.by_entry))
             view[column] = structured(text) if column in _STRUCTURED else text
     if "messages" in view:
-        view |= _from_chat(turns_in(case.text("messages")), view, whole=bool(rubric and rubric.conversation == "whole"))
+        view |= _from_chat(turns_in(case.text("messages")), view, _goes_whole(rubric))
     if order in ("ab", "ba"):
         sides = view.get("output_a", ""), view.get("output_b", "")
         view["output_a"], view["output_b"] = sides[::-1] if order == "ba" else sides
@@ -46,12 +46,12 @@ def with_own_names(view: View, rubric: Rubric | None) -> dict[str, Any]:
     return {**view, **{name: view[column] for name, column in renamed.items()}}
 
 
-def lacks_reply(case: Case) -> bool:
+def lacks_reply(case: Case, rubric: Rubric | None) -> bool:
     """Whether the work was to be the last reply of a chat that has none."""
     if any(case.text(name) is not None for name in ("output", "output_a")):
         return False
     is_chat = case.text("messages") is not None or ("messages" in case.fields and "output" not in case.fields)
-    return is_chat and not transcript.reply_places(turns_in(case.text("messages")))
+    return is_chat and not has_reply(turns_in(case.text("messages")), _goes_whole(rubric))
 
 
 def attachments_in(view: View, case: Case) -> list[str]:
@@ -74,7 +74,7 @@ def without_own_example(rubric: Rubric, case: Case, part: View) -> Rubric:
 
 def _from_chat(conversation: list[transcript.Turn], view: View, whole: bool) -> dict[str, str]:
     """Puts the chat where a model judge reads it: into the output, and into the input."""
-    if view.keys() & {"output", "output_a"} or not transcript.reply_places(conversation):
+    if view.keys() & {"output", "output_a"} or not has_reply(conversation, whole):
         # Where the output is one of its replies, what follows may tell how that was taken.
         own = [
             n for n, turn in enumerate(conversation, 1) if (turn.role, turn.text) == ("assistant", view.get("output"))
@@ -84,6 +84,10 @@ def _from_chat(conversation: list[transcript.Turn], view: View, whole: bool) -> 
         return {"output": transcript.whole(conversation)}
     before, reply = transcript.last_reply(conversation)
     return {"output": reply, "input": _joined(view.get("input"), before)}
+
+
+def _goes_whole(rubric: Rubric | None) -> bool:
+    return bool(rubric and rubric.conversation == "whole")
 
 
 def _joined(*parts: str | None) -> str:

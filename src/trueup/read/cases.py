@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from trueup.domain import transcript
 from trueup.domain.case import ASSUMED_WEIGHT, SHOWN, TELLTALES, WORK
 from trueup.domain.corpus import Corpus
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
-from trueup.domain.hiding import turns_in
+from trueup.domain.hiding import has_reply, turns_in
 from trueup.domain.judgment_table import KEY
 from trueup.domain.label_words import LABEL
 from trueup.domain.scale import UNDECIDED, Scale, folded, number_text
@@ -90,16 +89,18 @@ def require_work(cases: Table, rubric: "Rubric | None", scale: Scale) -> None:
         if name not in cases and name not in from_chat:
             raise cases.missing(name)
     if "messages" in cases:
-        _require_chats(cases, needs_reply="output" not in cases and scale.kind != "pairwise")
+        whole = bool(rubric and rubric.conversation == "whole")
+        _require_chats(cases, needs_reply="output" not in cases and scale.kind != "pairwise", whole=whole)
     require_no_leak(cases, rubric)
 
 
-def _require_chats(cases: Table, needs_reply: bool) -> None:
+def _require_chats(cases: Table, needs_reply: bool, whole: bool) -> None:
     """A chat with no reply gets no verdict, but a file of nothing else is a mistake."""
     replies = 0
     for row, messages in cases.frame.select(ROW, "messages").drop_nulls().iter_rows():
         try:
-            replies += bool(transcript.reply_places(turns_in(messages))) if needs_reply else bool(turns_in(messages))
+            conversation = turns_in(messages)
+            replies += needs_reply and has_reply(conversation, whole)
         except InputError as error:
             raise cases.fault(row, str(error)) from None
     if needs_reply and not replies:

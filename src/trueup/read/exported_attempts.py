@@ -17,6 +17,7 @@ def as_attempts(table: Table) -> Table:
     frame, notes = table.frame.unique("id", keep="first", maintain_order=True), table.notes
     if "reply" in table and not any(name in table for name in WORK):
         frame = frame.with_columns(output="reply", author="judge")
+        table = replace(table, secrets=None)  # A model's own reply is all work.
         if failed := frame["reply"].null_count():
             notes += (f"Left out {failed:,} of the requests, which have no whole reply.",)
         frame = frame.filter(pl.col("reply").is_not_null())

@@ -82,10 +82,11 @@ def _title(column: str) -> str:
 def _chat(messages: str, judged: Literal["none", "last", "all"]) -> list[Section]:
     try:
         turns = transcript.turns(transcript.parsed(messages))
+        last = list(transcript.reply_places(turns)) if judged == "last" else []
     except InputError:
         return [Section("Messages", "field", _pieces(messages))]
     replies = [place for place, turn in enumerate(turns) if turn.role == "assistant"]
-    marked = {"none": [], "last": list(transcript.reply_places(turns)), "all": replies}[judged]
+    marked = {"none": [], "last": last, "all": replies}[judged]
     return [
         Section(
             turn.role.capitalize(),
