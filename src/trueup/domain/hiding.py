@@ -7,7 +7,7 @@ from typing import Any
 from trueup.domain.case import HIDDEN, SHOWN, structured
 from trueup.domain.role import role_of
 from trueup.domain.slug import slug
-from trueup.domain.transcript import NoReplyError, Turn, is_chat, reply_places, turns
+from trueup.domain.transcript import NoReplyError, Turn, is_chat, is_plain, reply_places, turns
 
 OUTPUTS = ("output", "output_a", "output_b")
 
@@ -32,7 +32,7 @@ _VERBATIM = frozenset({*SHOWN, "content", *_TOOL_DATA} - {"messages"})
 def without_truth(column: str, text: str, by_entry: bool) -> str:
     """Gives a cell as a judge may see it. Unless it goes `by_entry`, only items with an `output` are entries."""
     items = structured(text) if text.lstrip().startswith("[") else None
-    if not isinstance(items, list):
+    if not isinstance(items, list) or all(map(is_plain, items)):
         return text
     if column == "messages" or is_chat(items):
         shown = [_message(item) for item in items]

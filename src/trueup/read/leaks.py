@@ -14,7 +14,7 @@ from trueup.domain.paths import is_index, split_path, steps_of, value_at
 from trueup.domain.role import role_of
 from trueup.domain.scale import UNDECIDED, folded, number, pass_or_fail
 from trueup.domain.table_options import TableOptions
-from trueup.domain.transcript import is_message
+from trueup.domain.transcript import is_message, is_plain
 from trueup.read.cells import ROW, cell
 from trueup.read.nested import rewritten, without_field
 
@@ -231,7 +231,7 @@ def _walk(value: Any, keys: Keys, into_tools: bool = False) -> Iterator[tuple[Ke
     elif isinstance(value, list):
         for item in value:
             yield from _walk(item, keys, into_tools)
-    elif isinstance(value, dict):
+    elif isinstance(value, dict) and (into_tools or not is_plain(value)):
         closed = _TOOL_DATA if not into_tools and is_message(value) else ()
         for key, part in value.items():
             yield (*keys, str(key)), part

@@ -15,7 +15,7 @@ from trueup.domain.transcript.conversation import (
 )
 from trueup.domain.transcript.editing import reply_text, with_reply_text
 from trueup.domain.transcript.literals import parsed
-from trueup.domain.transcript.shapes import is_chat, is_message, system_message, unwrapped
+from trueup.domain.transcript.shapes import is_chat, is_message, is_plain, system_message, unwrapped
 
 __all__ = [
     "NoReplyError",
@@ -24,6 +24,7 @@ __all__ = [
     "attachments",
     "is_chat",
     "is_message",
+    "is_plain",
     "last_reply",
     "parsed",
     "reply_places",

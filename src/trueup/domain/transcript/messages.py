@@ -28,6 +28,8 @@ _MODEL = re.compile(r"(chat)?gpt-?\d[\w.-]*")
 
 def read_message(message: Any) -> tuple[str | None, list[Piece]]:
     """Return who speaks and what they say. An item that nobody said, such as reasoning, has no speaker."""
+    if shapes.is_plain(message):
+        return message["role"], content_pieces(message, "content")
     if shapes.is_pair(message):
         return _role(message[0]), content_pieces(message, 1)
     if not isinstance(message, Mapping):

@@ -28,6 +28,12 @@ _REPLIES += ("answer", "final_answer", "reply", "result", "prediction", "generat
 _INPUTS = ("context", "documents", "question", "query")
 
 
+def is_plain(value: Any) -> bool:
+    """Say whether a value is the commonest kind of message: a usual role, its text, and nothing else."""
+    has_both = type(value) is dict and len(value) == 2 and type(value.get("content")) is str
+    return has_both and value.get("role") in ("system", "user", "assistant")
+
+
 def is_message(value: Any) -> bool:
     """Say whether a value is one message or item of a chat, in any form."""
     if not isinstance(value, Mapping):
