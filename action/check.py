@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import trueup
-from trueup.domain.reports.base import load_report
+from trueup.domain.report import load_report
 from trueup.render import LISTS_OF_CASES
 
 EXIT_BAD_INPUT = 2

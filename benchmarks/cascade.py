@@ -12,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from trueup.checks.ballots import Ballot, Voter
-from trueup.checks.cheapest import halves, kappa_on
 from trueup.checks.outcomes import line_up
 from trueup.domain.scale import Scale
-from trueup.domain.table_options import TableOptions
+from trueup.features.calibrate.ballots import Ballot, Voter
+from trueup.features.calibrate.cheapest import halves, kappa_on
 from trueup.read.cases import freeze, read_cases
+from trueup.read.options import TableOptions
 from trueup.read.table import read_table
 from trueup.read.verdicts import read_recorded
 

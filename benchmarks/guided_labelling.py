@@ -11,12 +11,12 @@ import sys
 import numpy as np
 import polars as pl
 
-from trueup.checks.dissent import verdicts_and_dissent
 from trueup.checks.outcomes import line_up
 from trueup.cli.options import row_filter
 from trueup.domain.scale import Scale
-from trueup.domain.table_options import TableOptions
+from trueup.features.label.sampling import verdicts_and_dissent
 from trueup.read.cases import freeze, read_cases
+from trueup.read.options import TableOptions
 from trueup.read.table import read_table
 from trueup.read.verdicts import read_recorded
 from trueup.stats.design import Design

@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 from scipy import special
 
-from trueup.checks.decided_rows import FEWEST_OF_AN_OUTCOME
 from trueup.checks.outcomes import line_up
-from trueup.checks.settled import decide
+from trueup.checks.readiness.decided_rows import FEWEST_OF_AN_OUTCOME
 from trueup.domain import judgment_table
 from trueup.domain.corpus import Corpus
 from trueup.domain.scale import Scale
 from trueup.domain.settings import Settings
+from trueup.features.label.progress import decide
 from trueup.stats.design import Design
 from trueup.stats.estimate import ALPHA
 from trueup.stats.guided import draw

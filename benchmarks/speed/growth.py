@@ -27,7 +27,7 @@ from harness import Provider
 
 from trueup.cli.app import GROUPS
 from trueup.web.app import create_app
-from trueup.web.sessions import Sessions
+from trueup.web.auth import Sessions
 
 TABLE = Path(__file__).with_name("jobs.yaml").read_text()
 INTERFACES = steps.cli, steps.python, steps.web

@@ -31,7 +31,7 @@ def assert_passes(request: pytest.FixtureRequest) -> Assertion:
 def _assertion(name: str, request: pytest.FixtureRequest) -> Assertion:
     from trueup import testing
     from trueup.domain.errors import InputError
-    from trueup.render.document import printable
+    from trueup.render.blocks import printable
 
     def check(*arguments: Any, **options: Any) -> Any:
         try:

@@ -5,13 +5,12 @@ from typing import Any
 import trueup
 from trueup.domain.arming import stage_key
 from trueup.domain.errors import InputError
-from trueup.domain.reports.base import Report
-from trueup.domain.reports.calibration import CalibrationReport
-from trueup.domain.reports.certificate import CertificateReport
-from trueup.domain.reports.gate import GateReport
-from trueup.render.withholding import without_case_text
-from trueup.workflows.project import Project
-from trueup.workflows.standing import standings
+from trueup.domain.report import Report
+from trueup.domain.result import CalibrationReport
+from trueup.features.gate.report import CertificateReport, GateReport
+from trueup.features.gate.standing import standings
+from trueup.project.project import Project
+from trueup.render.redact import without_case_text
 
 
 class NotPassedError(AssertionError):

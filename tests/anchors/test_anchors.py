@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 import trueup
-from trueup.checks.anchors import anchors
-from trueup.domain.table_options import TableOptions
+from trueup.checks.rubric.anchors import anchors
 from trueup.read.anchors import anchors_of, with_frozen
 from trueup.read.cases import read_cases
+from trueup.read.options import TableOptions
 from trueup.read.rubric import read_rubric
 
 RUBRIC = """

@@ -10,7 +10,7 @@ from support.asking import CLAUDE, GPT, REQUEST, ask, opened, send_each, url_for
 from support.scripted_server import PASSING, Answer, Fault, ScriptedServer
 
 from trueup.backends.base import FatalError, TransientError
-from trueup.backends.http_faults import retry_after
+from trueup.backends.hosted.faults import retry_after
 from trueup.domain.exchange import Request
 
 both = pytest.mark.parametrize("spec", [GPT, CLAUDE])

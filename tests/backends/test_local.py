@@ -5,8 +5,8 @@ import json
 
 import pytest
 
-from trueup.backends.base import FatalError, Setup
-from trueup.backends.local_scorer import MOST_TOKENS
+from trueup.backends.base import BackendOptions, FatalError
+from trueup.backends.local.scorer import MOST_TOKENS
 from trueup.backends.registry import open_backend
 from trueup.domain.exchange import Request
 from trueup.domain.settings import JudgeSettings
@@ -16,7 +16,7 @@ YES_NO = ("yes", "no")
 
 @pytest.fixture(scope="module")
 def ask():
-    backend = open_backend(Setup(JudgeSettings(spec="local:base")))
+    backend = open_backend(BackendOptions(JudgeSettings(spec="local:base")))
 
     async def send(requests):
         return await asyncio.gather(*map(backend.send, requests))

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from trueup.backends import local_cache
-from trueup.backends.base import Setup
-from trueup.backends.local_source import find_source
+from trueup.backends.base import BackendOptions
+from trueup.backends.local import cache as local_cache
+from trueup.backends.local.source import find_source
 from trueup.backends.registry import open_backend
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import Request
@@ -59,7 +59,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def opened(spec, **setup):
-    return open_backend(Setup(JudgeSettings(spec=spec), **setup))
+    return open_backend(BackendOptions(JudgeSettings(spec=spec), **setup))
 
 
 def answer(backend):

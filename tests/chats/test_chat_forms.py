@@ -8,7 +8,7 @@ from trueup.domain import transcript
 from trueup.domain.case import Case
 from trueup.domain.errors import InputError
 from trueup.domain.transcript import NoReplyError, attachments, is_chat, is_message, last_reply, parsed, turns, whole
-from trueup.domain.twin import Change, Twin, work_of
+from trueup.features.probe.mutant import Mutant, Mutation, work_of
 
 ASK, REPLY, ARGS, FOUND = "Where is it?", "It has shipped.", {"n": 7}, {"state": "shipped"}
 ARGS_TEXT, FOUND_TEXT = json.dumps(ARGS), json.dumps(FOUND)
@@ -151,7 +151,7 @@ def test_every_form_gives_the_same_text(form, write):
 @pytest.mark.parametrize("form", FORMS)
 def test_a_twin_differs_only_in_its_last_reply(form):
     base = Case("a", {"messages": json.dumps(FORMS[form])})
-    twin = Twin.of(base, "negation", Change("It is lost.", "turned"), flawed=True).case
+    twin = Mutant.of(base, "negation", Mutation("It is lost.", "turned"), flawed=True).case
     assert (work_of(base), work_of(twin)) == (REPLY, "It is lost.")
     assert last_reply(turns(twin.value("messages"))) == (last_reply(turns(FORMS[form]))[0], "It is lost.")
 

@@ -6,9 +6,9 @@ from markdown_it import MarkdownIt
 from support.corpora import labelled, recorded, right, write
 
 import trueup
-from trueup.domain.reports.hardening import Change, Diagnosis
-from trueup.domain.reports.improvement import ImprovementReport
-from trueup.domain.reports.skill import Mark, SkillReport, Trial
+from trueup.features.improve.report import ImprovementReport
+from trueup.features.skill.report import Mark, SkillReport, Trial
+from trueup.tuning.report import Change, Diagnosis
 
 SECRET = "s3cret"
 

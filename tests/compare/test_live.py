@@ -8,7 +8,7 @@ import pytest
 from support.scripted_server import ScriptedServer, user_text
 
 import trueup
-from trueup.workflows.compare import compare
+from trueup.features.compare.api import compare
 
 OLD, NEW = {"name": "r", "text": "old words"}, {"name": "r", "text": "new words"}
 

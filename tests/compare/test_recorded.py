@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import trueup
-from trueup.workflows.compare import compare
+from trueup.features.compare.api import compare
 
 TRIALS = Path(__file__).with_name("trials.csv")
 

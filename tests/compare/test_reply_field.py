@@ -1,7 +1,7 @@
 import pytest
 
 from trueup.domain.exchange import Reply
-from trueup.judging.reply_field import read_field
+from trueup.features.compare.reply_field import read_field
 
 FIRST = "findings[0].kind"
 

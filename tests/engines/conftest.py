@@ -1,6 +1,6 @@
 import pytest
 
-from trueup.runner import lane
+from trueup.runner import dispatch as lane
 
 
 @pytest.fixture(autouse=True)

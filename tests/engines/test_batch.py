@@ -16,10 +16,11 @@ from support.corpora import labelled, write
 from support.scripted_server import Answer, Fault, user_text
 
 import trueup
-from trueup.backends.batch_anthropic import AnthropicBatches
-from trueup.backends.batch_openai import OpenAIBatches
+from trueup.backends.hosted.anthropic import AnthropicBatches
+from trueup.backends.hosted.openai import OpenAIBatches
 from trueup.domain.errors import InputError
-from trueup.runner import batch_desk, batch_lane
+from trueup.runner import batch as batch_lane
+from trueup.runner import batch_store as batch_desk
 
 GPT, CLAUDE = "openai:gpt-4o", "anthropic:claude-sonnet-4-6"
 HALF = {GPT: 0.0035 / 2, CLAUDE: 0.0045 / 2}

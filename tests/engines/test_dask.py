@@ -19,7 +19,7 @@ from support.scripted_server import Answer, Fault, ScriptedServer, user_text
 
 import trueup
 from trueup.domain.errors import InputError
-from trueup.runner import dask_cluster
+from trueup.runner.dask import cluster as dask_cluster
 
 GPT, RUBRIC, KEY = "openai:gpt-4o", {"text": "Is it good?"}, "sk-known-only-to-workers"
 OWN_JUDGE = """
@@ -131,13 +131,13 @@ def test_a_function_that_cannot_travel_is_named(engine):
 
 def test_the_embedded_model_is_loaded_once_a_worker_and_answers_as_here(cluster, engine):
     def count_loads():
-        from trueup.backends import local
+        from trueup.backends.local import backend as local
 
         load, local.loads = local.LocalBackend._load, []
         local.LocalBackend._load = lambda *arguments: (local.loads.append(1), load(*arguments))
 
     def loads():
-        from trueup.backends import local
+        from trueup.backends.local import backend as local
 
         return len(local.loads)
 

@@ -14,7 +14,7 @@ from support.scripted_server import ScriptedServer
 
 import trueup
 from trueup.ledger import claims
-from trueup.workflows.project import Project
+from trueup.project.project import Project
 
 
 @pytest.fixture

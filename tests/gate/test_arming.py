@@ -7,8 +7,8 @@ import pytest
 
 import trueup
 from trueup.ledger import armings, claims, scorings
-from trueup.ledger.rubric_status import record_grading
-from trueup.workflows.project import Project
+from trueup.ledger.rubrics import record_grading
+from trueup.project.project import Project
 
 
 def alpha(report):

@@ -7,8 +7,8 @@ import pytest
 import trueup
 from trueup.ledger import attempts
 from trueup.ledger.frames import load_corpus
+from trueup.project.project import Project
 from trueup.read.times import moment
-from trueup.workflows.project import Project
 
 
 def frozen(report):

@@ -9,15 +9,15 @@ import pytest
 from support.scripted_server import ScriptedServer
 
 import trueup
-from trueup.backends.local import LocalBackend
-from trueup.checks.holdout import split
+from trueup.backends.local.backend import LocalBackend
 from trueup.checks.truth import Truth
 from trueup.domain.corpus import Corpus
 from trueup.domain.exchange import Reply
 from trueup.domain.scale import Scale
+from trueup.features.improve.split import split
+from trueup.project import leakage
+from trueup.project.project import Project
 from trueup.read.rubric import read_rubric
-from trueup.workflows import exposure
-from trueup.workflows.project import Project
 
 RUBRIC = Path("rubric.md")
 VAGUE = "---\nowner: support  # theirs\n---\nIs this a good answer?\n"
@@ -77,7 +77,7 @@ def model():
 
 def exposed(cases, rubric):
     with Project() as project:
-        return exposure.exposed_cases(project.ledger, Corpus(pl.DataFrame(cases)), read_rubric(rubric)).to_list()
+        return leakage.exposed_cases(project.ledger, Corpus(pl.DataFrame(cases)), read_rubric(rubric)).to_list()
 
 
 def test_an_editors_change_is_confirmed_and_no_holdout_text_reaches_it(cli, model):

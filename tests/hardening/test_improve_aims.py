@@ -10,7 +10,7 @@ from support.scripted_server import ScriptedServer
 
 import trueup
 from trueup.domain.rubric import Rubric
-from trueup.judging.revising.stock import level_moves
+from trueup.features.improve.moves.stock import level_moves
 from trueup.read.rubric import read_rubric
 
 SCALED = {"name": "tone", "question": "Fine?", "scale": [0, 10]}

@@ -8,7 +8,7 @@ import pytest
 from support.scripted_server import ScriptedServer
 
 import trueup
-from trueup.read.scenarios import read_suite
+from trueup.features.skill.scenarios import read_suite
 
 SKILL = "---\nname: notes\ndescription: Writes notes. Use when: asked for notes.\n---\nMention {}. See guide.md.\n"
 WORDS = ("alpha", "beta", "gamma")

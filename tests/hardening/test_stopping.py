@@ -1,12 +1,13 @@
 import pytest
 
-from trueup.checks.stopping import Standing, is_overfit, skill_stop
-from trueup.domain.reports.skill import Mark, Trial
-from trueup.domain.scenarios import tier_named
+from trueup.features.skill.report import Mark, Trial
+from trueup.features.skill.scenarios import tier_named
+from trueup.features.skill.stopping import SkillScore, skill_stop
+from trueup.tuning.loop import is_overfit
 
 
 def first_stop(tier, *standings, critical=20):
-    history = [Standing(*standing, critical - standing[1]) for standing in standings]
+    history = [SkillScore(*standing, critical - standing[1]) for standing in standings]
     stops = ((n - 1, skill_stop(history[:n], tier_named(tier))) for n in range(1, len(history) + 1))
     return next(((iterations, stop) for iterations, stop in stops if stop), None)
 

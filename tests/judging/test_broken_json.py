@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from trueup.domain.exchange import Reply
 from trueup.domain.rubric import Parse
 from trueup.domain.scale import Scale
-from trueup.judging.criteria import read_criteria
-from trueup.judging.parsing import read_reply
-from trueup.judging.reply_field import read_field
-from trueup.judging.reply_json import BROKEN, documents
+from trueup.features.compare.reply_field import read_field
+from trueup.judging.replies.criteria import read_criteria
+from trueup.judging.replies.json import BROKEN, documents
+from trueup.judging.replies.verdict import read_reply
 from trueup.read.rubric import read_rubric
 
 RUBRIC = read_rubric({"criteria": [{"name": "facts", "question": "True?"}, {"name": "tone", "question": "Kind?"}]})

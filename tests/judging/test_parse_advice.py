@@ -4,8 +4,8 @@ import pytest
 
 from trueup.domain.exchange import Reply
 from trueup.domain.scale import Scale
-from trueup.judging.parse_advice import suggest_parse
-from trueup.judging.parsing import read_reply
+from trueup.judging.replies.parse_advice import suggest_parse
+from trueup.judging.replies.verdict import read_reply
 from trueup.read.rubric import parse_rubric
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from trueup.domain.exchange import Reply
 from trueup.domain.rubric import Parse, Rubric
 from trueup.domain.scale import Scale
-from trueup.judging.parsing import read_reply
+from trueup.judging.replies.verdict import read_reply
 
 EXAMPLES = [json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text().splitlines()]
 FINISHES = {"stop": "stop", "length": "length", "content_filter": "refused"}

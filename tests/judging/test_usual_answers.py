@@ -5,7 +5,7 @@ import pytest
 from trueup.domain.exchange import Reply
 from trueup.domain.rubric import Parse, ordinal
 from trueup.domain.scale import Scale
-from trueup.judging.parsing import read_reply
+from trueup.judging.replies.verdict import read_reply
 
 BINARY, TEN, FIVE = Scale(), ordinal((1.0, 10.0)), ordinal((1.0, 5.0))
 PAIR = Scale("pairwise", ("a", "b", "tie"))

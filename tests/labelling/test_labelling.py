@@ -9,7 +9,7 @@ from support.armed_project import calls, start_project
 from support.corpora import labelled, recorded, write
 
 import trueup
-from trueup.workflows.labelling.desk import reveal_verdict
+from trueup.features.label.queue import reveal_verdict
 
 
 def opened(**options):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from support.corpora import outcomes_of
 
-from trueup.checks.readiness import readiness
-from trueup.checks.settled import decide
+from trueup.checks.readiness.measure import readiness
 from trueup.domain.settings import Settings
+from trueup.features.label.progress import decide
 from trueup.stats.design import Design
 from trueup.stats.guided import draw
 from trueup.stats.kappa import kappa

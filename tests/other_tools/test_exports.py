@@ -8,7 +8,7 @@ import pytest
 import zstandard
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import TableOptions
+from trueup.read.options import TableOptions
 from trueup.read.table import read_table
 
 # The grader passes two answers, fails two, rambles on one and ends with an error on the last.

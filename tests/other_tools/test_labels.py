@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import TableOptions
 from trueup.read.cases import read_cases
-from trueup.read.labels import labelled
-from trueup.read.votes import consensus
+from trueup.read.labels import consensus, labelled
+from trueup.read.options import TableOptions
 
 
 def join(cases, labels, columns=None, **where):

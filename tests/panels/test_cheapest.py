@@ -6,10 +6,10 @@ import pytest
 from support.corpora import labelled, outcomes_of, recorded, write
 
 import trueup
-from trueup.checks.ballots import Voter
-from trueup.checks.cheapest import cheapest, halves
 from trueup.checks.outcomes import Subject
 from trueup.domain.settings import Settings
+from trueup.features.calibrate.ballots import Voter
+from trueup.features.calibrate.cheapest import cheapest, halves
 
 CASES = labelled(400)
 

@@ -9,10 +9,10 @@ from support.scripted_server import ScriptedServer, user_text
 
 import trueup
 from trueup.checks.deciding import measured
-from trueup.checks.twins import GAIN_BAR, allowing_for_noise
+from trueup.features.probe.analysis import GAIN_BAR, allowing_for_noise
+from trueup.features.start.api import SUPPORT
 from trueup.read.rubric import read_rubric
 from trueup.stats.proportion import proportion
-from trueup.workflows.demo import SUPPORT
 
 THINGS = ("tents", "boots", "ropes", "stoves", "lamps", "packs", "gloves", "flasks")
 CASES = [

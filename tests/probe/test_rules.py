@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from trueup.domain.case import Case
-from trueup.judging.planting.flaws import FLAWS
-from trueup.judging.planting.material import Material
+from trueup.features.probe.flaws import FLAWS
+from trueup.features.probe.material import Material
 
 STEPS = "Unplug the router. Hold the reset button. Wait for the amber light."
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from trueup import InputError
-from trueup.read.catalogue import read_catalogue
+from trueup.read.known_issues import read_catalogue
 
 FIRST = "## One (a.md)\n- Too long.\n\n"
 TARGET = "Detection target: tone capped at 4"

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import TableOptions
 from trueup.read import json_lines
 from trueup.read.cells import ROW, from_records
+from trueup.read.options import TableOptions
 from trueup.read.table import read_table
 
 

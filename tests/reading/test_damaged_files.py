@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from trueup import InputError
-from trueup.domain.table_options import TableOptions
-from trueup.read.catalogue import read_catalogue
+from trueup.read.known_issues import read_catalogue
+from trueup.read.options import TableOptions
 from trueup.read.rubric import parse_rubric, rubric_text
 from trueup.read.verdict_files import read_verdicts
 

@@ -15,8 +15,8 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import TableOptions
 from trueup.read.cases import read_cases
+from trueup.read.options import TableOptions
 
 AWKWARD = [
     *("\r", "\r\n", "\n", "\t", " ", "\0", "\f", "\x85", "\u2028", "\ufeff", "😀", "\\", r"\frac{a}{b}", r"\d+"),

@@ -7,7 +7,7 @@ import pytest
 import xlsxwriter
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import TableOptions
+from trueup.read.options import TableOptions
 from trueup.read.table import read_table
 
 

@@ -9,7 +9,7 @@ import xlsxwriter
 
 import trueup
 from trueup.domain import limits
-from trueup.domain.table_options import TableOptions
+from trueup.read.options import TableOptions
 from trueup.read.table import read_table
 
 

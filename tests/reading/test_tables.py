@@ -15,9 +15,9 @@ from trueup.domain.case import ASSUMED_WEIGHT
 from trueup.domain.corpus import Corpus
 from trueup.domain.errors import InputError
 from trueup.domain.scale import Scale
-from trueup.domain.table_options import TableOptions
 from trueup.read.cases import freeze, read_cases, require_work
 from trueup.read.export import write_table
+from trueup.read.options import TableOptions
 from trueup.read.rubric import read_rubric
 from trueup.read.scales import infer_scale
 from trueup.read.table import read_table

@@ -14,8 +14,8 @@ from support.corpora import labelled, write
 from support.scripted_server import Answer, Fault, ScriptedServer, user_text
 
 import trueup
-from trueup.backends import http_limit
-from trueup.runner import lane
+from trueup.backends.hosted import size_limit as http_limit
+from trueup.runner import dispatch as lane
 
 RUBRIC = {"text": "Is it good?"}
 

@@ -7,8 +7,7 @@ import pytest
 import yaml
 
 import trueup
-from trueup.read.catalogue import read_catalogue
-from trueup.read.detection_target import read_target
+from trueup.read.known_issues import read_catalogue, read_target
 from trueup.read.rubric import parse_rubric
 from trueup.render.numbers import percent
 

@@ -7,14 +7,14 @@ import pytest
 from support.scripted_server import ScriptedServer, user_text
 
 import trueup
-from trueup.checks.scores import Artifact, Scored
-from trueup.checks.spread import spread
+from trueup.checks.rubric.scored_cases import GradedCase, Scored
+from trueup.checks.rubric.spread import spread
 from trueup.domain.case import Case
 from trueup.domain.settings import Settings
-from trueup.ledger.rubric_status import is_strong
-from trueup.read.catalogue import read_catalogue
+from trueup.ledger.rubrics import is_strong
+from trueup.project.project import Project
+from trueup.read.known_issues import read_catalogue
 from trueup.read.rubric import read_rubric
-from trueup.workflows.project import Project
 
 RUBRIC = """---
 axes: [capture fidelity]
@@ -141,7 +141,7 @@ def test_trials_are_added_only_while_the_spread_is_undecided():
 
 def passes_spread(draws, looks, alpha):
     for trials in looks:
-        artifacts = [Artifact(Case("c", {}), trials=[Scored("pass", s, s) for s in its[:trials]]) for its in draws]
+        artifacts = [GradedCase(Case("c", {}), trials=[Scored("pass", s, s) for s in its[:trials]]) for its in draws]
         if (state := spread(artifacts, Settings().bars["spread"], alpha).state) != "unmeasured":
             break
     return state == "pass"

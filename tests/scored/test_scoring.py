@@ -6,7 +6,7 @@ import pytest
 from trueup.domain.case import Case
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import Reply
-from trueup.judging.deterministic import required_checks
+from trueup.judging.code_criteria import required_checks
 from trueup.judging.judge import SingleJudge, Task
 from trueup.read.rubric import parse_rubric, read_rubric, rubric_text
 

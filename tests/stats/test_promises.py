@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from support.corpora import outcomes_of
 
-from trueup.checks.false_fail import false_fail
-from trueup.checks.kappa import kappa as kappa_check
-from trueup.checks.length_bias import length_gap
-from trueup.checks.self_consistency import self_consistency
+from trueup.checks.readiness.false_fail import false_fail
+from trueup.checks.readiness.kappa import kappa as kappa_check
+from trueup.checks.readiness.length_bias import length_gap
+from trueup.checks.readiness.self_consistency import self_consistency
 from trueup.domain.settings import Settings
 from trueup.stats.design import Design
 from trueup.stats.estimate import ALPHA, REPEATED_LOOKS_ALPHA

@@ -4,7 +4,7 @@ import asyncio
 
 from support.scripted_server import ScriptedServer
 
-from trueup.backends.base import Setup
+from trueup.backends.base import BackendOptions
 from trueup.backends.registry import open_backend
 from trueup.domain.exchange import Request
 from trueup.domain.settings import JudgeSettings
@@ -16,7 +16,7 @@ REQUEST = Request("Is 2 + 2 = 4?", "Grade the sum.", SCHEMA)
 
 
 def opened(spec, **settings):
-    return open_backend(Setup(JudgeSettings(spec=spec, **settings)))
+    return open_backend(BackendOptions(JudgeSettings(spec=spec, **settings)))
 
 
 def url_for(spec, server):

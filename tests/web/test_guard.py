@@ -9,9 +9,9 @@ from support.armed_project import start_project
 from support.corpora import labelled
 
 import trueup
-from trueup.web import guard
+from trueup.web import auth as guard
 from trueup.web.app import create_app
-from trueup.web.sessions import Sessions
+from trueup.web.auth import Sessions
 
 
 def test_no_route_answers_a_stranger(stranger):

@@ -10,10 +10,10 @@ from support.ledger import sql
 
 import trueup
 from trueup.domain.corpus import Corpus
-from trueup.domain.reports.disagreements import Disagreement, Evidence
-from trueup.render.evidence import marked_texts
-from trueup.workflows.exposure import shown_cases
-from trueup.workflows.project import Project
+from trueup.features.runs.report import Disagreement, QuotedFinding
+from trueup.features.runs.view import marked_texts
+from trueup.project.leakage import shown_cases
+from trueup.project.project import Project
 
 
 def ids_on(answer):
@@ -139,8 +139,8 @@ def test_whole_scores_have_a_band_each():
         ("It says “COSTS  $5”, which isn't what the facts' say.", [], "It [costs $5], or $5 a day."),
         ("Both 'It costs' and `costs $5, or` are wrong.", [], "[It costs][ $5, or] $5 a day."),
         ('"Free of charge" is made up.', [], "It costs $5, or $5 a day."),
-        (None, [Evidence(quote="$5", start=16, end=18)], "It costs $5, or [$5] a day."),
-        (None, [Evidence(quote="a day", start=0, end=5, entry=2)], "It costs $5, or $5 [a day]."),
+        (None, [QuotedFinding(quote="$5", start=16, end=18)], "It costs $5, or [$5] a day."),
+        (None, [QuotedFinding(quote="a day", start=0, end=5, entry=2)], "It costs $5, or $5 [a day]."),
     ],
 )
 def test_quoted_evidence_is_found_in_the_work(reason, evidence, marked):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from trueup.checks import drift
+from trueup.features.gate import drift
 
 DAYS = 365
 AUDIT_PASSES, AUDIT_FAILS = 0.05, 0.2

@@ -7,7 +7,7 @@ from support.corpora import labelled, recorded, write
 from support.ledger import everything_recorded
 
 import trueup
-from trueup.workflows.signing_in import AGENT_MARKERS
+from trueup.project.identity import AGENT_MARKERS
 
 GUARDED = [
     "capture --name second --from cases.csv",

@@ -95,7 +95,7 @@ def test_an_unknown_price_cannot_run_under_a_limit_and_a_free_judge_can():
 
 def test_calls_wait_for_worst_cases_to_be_freed_and_only_a_lost_call_keeps_its_own(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "test")
-    monkeypatch.setattr("trueup.runner.lane.FIRST_BACKOFF_SECONDS", 0)
+    monkeypatch.setattr("trueup.runner.dispatch.FIRST_BACKOFF_SECONDS", 0)
     Path("rubric.md").write_text("Pass good answers.")
     faults = {2: Fault(drop=True), 3: Fault(429, headers={"retry-after": "0"})}
     with ScriptedServer(lambda number, _: faults.get(number, PASSING)) as server:

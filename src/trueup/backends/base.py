@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from trueup.domain.exchange import Reply, Request, Style
 from trueup.domain.settings import JudgeSettings
-from trueup.domain.table_options import TableOptions
+from trueup.read.options import TableOptions
 
 if TYPE_CHECKING:
-    from trueup.backends.batch_api import BatchApi
+    from trueup.backends.hosted.batch import BatchApi
 
 
 class TransientError(Exception):
@@ -33,7 +33,7 @@ class FatalError(Exception):
 
 
 @dataclass(frozen=True)
-class Setup:
+class BackendOptions:
     """Everything that a backend is opened with."""
 
     judge: JudgeSettings
@@ -52,7 +52,7 @@ class Backend(ABC):
     """A hash of everything besides the request that can change a reply."""
     model: str
     """The name from which the judge's family is told."""
-    setup: Setup
+    setup: BackendOptions
     """What the registry opened it with, so that another machine can open the same."""
     concurrency: int = 16
     deterministic: bool = False

@@ -19,7 +19,7 @@ _PERIOD = 900
 
 
 @dataclass(frozen=True, slots=True)
-class Rate:
+class TokenPrices:
     """US dollars a million tokens. A prompt longer than a tier's start moves the whole call to that tier."""
 
     base: float
@@ -34,10 +34,10 @@ class Rate:
 
 @dataclass(frozen=True, slots=True)
 class Tariff:
-    input: Rate
-    cached: Rate
-    written: Rate
-    output: Rate
+    input: TokenPrices
+    cached: TokenPrices
+    written: TokenPrices
+    output: TokenPrices
     call: float = 0
 
     def usd(self, usage: Usage) -> float:
@@ -87,7 +87,9 @@ class Prices:
 def _own_tariff(price: Price) -> Tariff:
     cached = price.input if price.cached is None else price.cached
     written = price.input * _WRITE_PREMIUM
-    return Tariff(Rate(price.input), Rate(cached), Rate(written), Rate(price.output), price.call)
+    return Tariff(
+        TokenPrices(price.input), TokenPrices(cached), TokenPrices(written), TokenPrices(price.output), price.call
+    )
 
 
 def _period() -> int:
@@ -139,10 +141,10 @@ def _entry(model: str, url: str) -> "ModelInfo | None":
     return next(filter(None, found), None)
 
 
-def _rate(prices: "ModelPrice", name: str) -> Rate | None:
+def _rate(prices: "ModelPrice", name: str) -> TokenPrices | None:
     from genai_prices.types import TieredPrices
 
     price = getattr(prices, name)
     if isinstance(price, TieredPrices):
-        return Rate(float(price.base), tuple((tier.start, float(tier.price)) for tier in price.tiers))
-    return None if price is None else Rate(float(price))
+        return TokenPrices(float(price.base), tuple((tier.start, float(tier.price)) for tier in price.tiers))
+    return None if price is None else TokenPrices(float(price))

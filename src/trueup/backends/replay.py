@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from trueup.backends.base import Backend, Setup
+from trueup.backends.base import Backend, BackendOptions
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, listed
 from trueup.domain.exchange import RECORDED, Finish, Reply, Request
@@ -13,8 +13,7 @@ from trueup.domain.label_words import VERDICT
 from trueup.domain.scale import UNDECIDED, folded, number
 from trueup.read.passing import require_direction
 from trueup.read.table import read_table
-from trueup.read.verdict_details import details
-from trueup.read.verdicts import answer_column, keyed
+from trueup.read.verdicts import answer_column, details, keyed
 
 _FINISHES: dict[str, Finish] = {
     "length": "length",
@@ -28,7 +27,7 @@ class Replay(Backend):
     style = "replay"
     concurrency = 64
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: BackendOptions) -> None:
         table = keyed(read_table(setup.root / setup.judge.target, setup.options, "verdicts"))
         for column in ("judge", "variant", "criterion"):
             if len(names := table.spellings(column)) > 1:

@@ -6,7 +6,7 @@ import numpy as np
 
 from trueup.checks.outcomes import Outcomes
 from trueup.checks.truth import NONE
-from trueup.domain.reports.breakdown import Breakdown, Distribution, PassRate
+from trueup.domain.result import Breakdown, Distribution, PassRate
 from trueup.stats.design import Mask
 from trueup.stats.proportion import proportion
 

@@ -9,7 +9,7 @@ import polars as pl
 from trueup.checks.truth import Truth
 from trueup.domain.case import structured
 from trueup.domain.errors import shown
-from trueup.domain.reports.labellers import Labellers
+from trueup.domain.result import Labellers
 from trueup.domain.scale import UNDECIDED, Scale, folded
 from trueup.stats.design import Design
 from trueup.stats.kappa import kappa

@@ -7,16 +7,15 @@ import numpy as np
 import polars as pl
 
 from trueup.checks.breakdown import breakdown
-from trueup.checks.figures import confusion_counts, figures, without_verdict
-from trueup.checks.kappa import kappa_estimate
+from trueup.checks.figures import confusion_counts, figures, score_fit, without_verdict
 from trueup.checks.labellers import labeller_agreement
 from trueup.checks.outcomes import Outcomes, Subject
-from trueup.checks.readiness import readiness
-from trueup.checks.score_fit import score_fit
+from trueup.checks.readiness.kappa import kappa_estimate
+from trueup.checks.readiness.measure import readiness
 from trueup.checks.truth import NONE
 from trueup.domain.answering import models_in
-from trueup.domain.reports.base import worst
-from trueup.domain.reports.calibration import Result
+from trueup.domain.report import worst
+from trueup.domain.result import Result
 from trueup.domain.settings import Settings
 from trueup.stats.estimate import ALPHA
 

@@ -6,20 +6,14 @@ import os
 import signal
 import sys
 import traceback
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 import trueup
+from trueup import registry
 from trueup.cli.single_flags import refuse_repeated_flags
 
-GROUPS = {
-    "Start": ("demo", "init", "judge", "label", "calibrate", "report", "serve"),
-    "Improve": ("lint", "probe", "compare", "improve", "anchor", "skill"),
-    "Enforce": ("attempts", "capture", "repeat", "gate", "status", "disarm", "watch", "certificate"),
-    "More": ("score", "pass-rate", "spend", "member"),
-}
 _EXIT_OUR_FAULT = 70
 
 
@@ -27,13 +21,12 @@ def build_app(called: str = "") -> typer.Typer:
     """With only the command `called`, if there is one of that name, which starts it sooner."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback()(_top)
-    groups = {name: group for group, names in GROUPS.items() for name in names}
-    for name in [called] if called in groups else groups:
-        command = import_module(f"trueup.cli.commands.{name.replace('-', '_')}").command
+    for name in [called] if called in registry.COMMANDS else registry.COMMANDS:
+        command, group = registry.command(name), registry.COMMANDS[name].group
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=groups[name])
+            app.add_typer(command, name=name, rich_help_panel=group)
         else:
-            app.command(name, rich_help_panel=groups[name])(command)
+            app.command(name, rich_help_panel=group)(command)
     refuse_repeated_flags(app)
     return app
 

@@ -13,7 +13,7 @@ import typer
 from trueup.domain.errors import InputError, shown
 
 if TYPE_CHECKING:
-    from trueup.domain.table_options import ReadOptions
+    from trueup.read.options import ReadOptions
 
 
 class OutputFormat(StrEnum):

@@ -14,7 +14,7 @@ from trueup.cli.watching import Watcher
 from trueup.domain.errors import EXIT_BAD_INPUT, EXIT_CUT_SHORT, InputError, InterruptedRun, StorageError
 
 if TYPE_CHECKING:
-    from trueup.domain.reports.base import Report
+    from trueup.domain.report import Report
 
 
 def deliver(
@@ -61,6 +61,6 @@ def fail(message: str, code: int) -> NoReturn:
 
 
 def _complain(message: str) -> None:
-    from trueup.render.document import printable
+    from trueup.render.blocks import printable
 
     print(f"trueup: {printable(message)}", file=sys.stderr)

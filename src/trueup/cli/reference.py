@@ -1,17 +1,19 @@
 """The command reference, made from the commands' own help. `python -m trueup.cli.reference` prints it."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 import typer.main
 
-from trueup.cli.app import GROUPS, build_app
+from trueup.cli.app import build_app
+from trueup.registry import COMMANDS
 
 
 def reference() -> str:
     commands: Any = typer.main.get_command(build_app())
     lines = ["# Commands", "", "Made from the help texts by `make docs`. [Exit codes](calibrate.md#read-the-report)."]
-    for group, names in GROUPS.items():
+    for group, names in groupby(COMMANDS, lambda name: COMMANDS[name].group):
         lines += ["", f"## {group}"]
         lines += [line for name in names for line in _section(f"trueup {name}", commands.commands[name])]
     return "\n".join(lines) + "\n"

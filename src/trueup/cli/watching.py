@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self, TypedDict
 
 import typer
 
-from trueup.domain.progress import Progress
+from trueup.domain.exchange import Progress
 
 if TYPE_CHECKING:
     from rich.progress import Progress as Bar

@@ -22,13 +22,13 @@ Place: TypeAlias = tuple[str | int, ...]
 Live = Literal["unchanged", "changed", "gone"]
 
 
-class Fault(NamedTuple):
+class LintFault(NamedTuple):
     place: Place
     rule: str
     message: str
 
 
-class Entry(Model):
+class AnchorEntry(Model):
     """Adds `weight * score` to the numerator, and `weight * out_of` to the denominator."""
 
     name: str = Field(min_length=1)
@@ -43,7 +43,7 @@ class Cap(Model):
     why: str
 
 
-class Reading(Model):
+class AnchorReading(Model):
     measured_on: str | None = None
     judge: str | None = None
     rubric_version: str | None = None
@@ -51,7 +51,7 @@ class Reading(Model):
     verdict: str | None = None
     score: float | None = None
     out_of: PositiveFloat = 1
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[AnchorEntry, ...] = ()
     caps: tuple[Cap, ...] = ()
     frozen_copy: dict[str, str] | None = None
     """The case's columns."""
@@ -110,18 +110,18 @@ class Anchor(Model):
     """Without one, the anchor holds for every rubric of the project."""
     notice: str = ""
     artifact: Artifact | None = None
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[AnchorReading, ...] = ()
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self) -> Iterator[LintFault]:
         if not self.readings:
-            yield Fault((), "pointer-anchor", "it has no reading, so it only points at an artifact")
+            yield LintFault((), "pointer-anchor", "it has no reading, so it only points at an artifact")
         if not self.notice.strip():
-            yield Fault((), "no-notice", "it has no `notice` that the live artifact can change")
+            yield LintFault((), "no-notice", "it has no `notice` that the live artifact can change")
         for number, reading in enumerate(self.readings):
             for key, rule, message in self._faults_of(reading):
-                yield Fault(("readings", number, key), rule, f"reading {number + 1} {message}")
+                yield LintFault(("readings", number, key), rule, f"reading {number + 1} {message}")
 
-    def _faults_of(self, reading: Reading) -> Iterator[tuple[str, str, str]]:
+    def _faults_of(self, reading: AnchorReading) -> Iterator[tuple[str, str, str]]:
         if reading.day is None:
             yield "measured_on", "undated-anchor", "needs `measured_on: YYYY-MM-DD`"
         if not reading.artifact_hash:

@@ -8,7 +8,7 @@ from pydantic import Field
 from trueup.domain.answering import stranger
 from trueup.domain.digest import digest
 from trueup.domain.model import Model
-from trueup.domain.reports.base import Check, Part
+from trueup.domain.report import Check, Part
 from trueup.domain.settings import AuditRates, Bar, Settings, looser
 
 DEFAULT_STAGE = "default"
@@ -122,7 +122,7 @@ class Arming(Model):
         return None
 
 
-class Change(Part):
+class ArmingEvent(Part):
     """One line of a pair's history."""
 
     stage: str
@@ -135,7 +135,7 @@ class Change(Part):
     member: str | None = None
 
 
-class Entry(Model):
+class ScoringEntry(Model):
     """One judge and rubric of a scoring run."""
 
     binding: Binding

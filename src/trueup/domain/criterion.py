@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from trueup.domain.model import Model
+from trueup.domain.names import slug
 from trueup.domain.scale import number
-from trueup.domain.slug import slug
 
 TOP = 10.0
 """Whatever scale a criterion is asked on, its score runs from 0 to this."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from trueup.domain.reports.base import Report
+    from trueup.domain.report import Report
 
 EXIT_BAD_INPUT, EXIT_CUT_SHORT = 2, 4
 INTERRUPTED = "interrupted"

@@ -107,3 +107,11 @@ def foreseen(plan: Plan[Any]) -> list[Call]:
     """Every call of a plan that can be known without a reply. The plan is used up."""
     calls = next(plan, ())
     return [*calls, *(calls.perhaps if isinstance(calls, Round) else ())]
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    done: int
+    total: int
+    """The judgments asked for so far. A run that may stop early adds more as it goes."""
+    usd: float | None

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from trueup.domain.case import HIDDEN, SHOWN, structured
+from trueup.domain.names import slug
 from trueup.domain.role import role_of
-from trueup.domain.slug import slug
 from trueup.domain.transcript import NoReplyError, Turn, is_chat, is_plain, reply_places, turns
 
 OUTPUTS = ("output", "output_a", "output_b")

@@ -8,8 +8,8 @@ from trueup.domain.case import structured
 from trueup.domain.criterion import Points, is_remark, one_or_many, require_pattern
 from trueup.domain.errors import InputError, suggestion
 from trueup.domain.model import Model
+from trueup.domain.names import slug
 from trueup.domain.scale import BLANKS, folded
-from trueup.domain.slug import slug
 
 OVERALL = "overall"
 _OTHER_NAMES = {"text": "quote", "span": "quote", "dimension": "criterion", "issue": "description", "entry": "entries"}

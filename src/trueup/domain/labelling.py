@@ -31,7 +31,7 @@ class Labelling(Model):
 
 
 @dataclass(frozen=True)
-class Answer:
+class GivenLabel:
     member: str
     label: str | None
     """None when they could not decide."""
@@ -43,12 +43,12 @@ class Answer:
     """They have since seen the judge's verdict."""
 
 
-def leading(answers: Sequence[Answer]) -> list[str]:
+def leading(answers: Sequence[GivenLabel]) -> list[str]:
     """The labels with the most votes, earliest first."""
     votes = Counter(answer.label for answer in answers if answer.label is not None)
     return [label for label, count in votes.items() if count == max(votes.values())]
 
 
-def prevailing(answers: Sequence[Answer]) -> str | None:
+def prevailing(answers: Sequence[GivenLabel]) -> str | None:
     """In a tie the earliest label stands: to drop the case would flatter the judge with the easy ones."""
     return next(iter(leading(answers)), None)

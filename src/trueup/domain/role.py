@@ -1,6 +1,6 @@
 """The parts that a case can play in grading a rubric."""
 
-from trueup.domain.slug import slug
+from trueup.domain.names import slug
 
 NEGATIVE_CONTROL, EXPERT_REFERENCE, PLANTED = "negative_control", "expert_reference", "planted"
 CONTROLS = (NEGATIVE_CONTROL, EXPERT_REFERENCE)

@@ -11,9 +11,8 @@ from trueup.domain.criterion import DEFAULT_TIERS, Chance, Criterion, Example, G
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError
 from trueup.domain.model import Model
+from trueup.domain.names import column_name, slug
 from trueup.domain.scale import FAIL, PASS, Scale, folded, number_text
-from trueup.domain.slug import slug
-from trueup.domain.table_options import column_name
 from trueup.domain.template.markers import find_markers
 from trueup.domain.template.messages import Message, split_messages
 from trueup.domain.template.slots import Slot, Template, parse_prompt, parse_question

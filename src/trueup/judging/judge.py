@@ -7,20 +7,21 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from trueup.domain.case import LACKING, Case
+from trueup.domain.criterion import TOP
+from trueup.domain.detail import Detail
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import FIRST_DRAW, RECORDED, Call, Draw, Plan, Reply, Request, Style, total_usd
-from trueup.domain.judgment import Judgment, no_verdict
+from trueup.domain.judgment import WARN, Judgment, no_verdict
 from trueup.domain.label_words import opposites_in, without_reversals
 from trueup.domain.rubric import Rubric
-from trueup.domain.scale import FAIL, Scale
-from trueup.judging.criteria import WHOLE, Answer, answer_of, read_criteria
-from trueup.judging.deterministic import require_runnable, run_tests
+from trueup.domain.scale import FAIL, PASS, Scale, folded, number
+from trueup.judging.code_criteria import require_runnable, run_tests
 from trueup.judging.entries import SHUFFLED, judged_parts, shuffled
-from trueup.judging.parsing import read_reply, unfinished
+from trueup.judging.local_questions import likeliest, questions, read_answers, require_askable
 from trueup.judging.prompts import chat_request
-from trueup.judging.questions import likeliest, questions, read_answers, require_askable
-from trueup.judging.recorded import recorded_judgment
-from trueup.judging.scoring import conclude
+from trueup.judging.replies.criteria import WHOLE, Answer, answer_of, read_criteria
+from trueup.judging.replies.verdict import judgment_of, read_reply, unfinished
+from trueup.judging.rubric_math import conclude
 from trueup.judging.templates import UnfilledError, wording_for_code
 from trueup.judging.view import View, attachments_in, lacks_reply, visible, with_own_names, without_own_example
 
@@ -181,3 +182,19 @@ class SingleJudge(Judge):
         if self.words and FAIL not in self.words.values():
             words |= dict.fromkeys(opposites_in(rubric.wording, frozenset(self.words)), FAIL)
         return {**words, **self.words}
+
+
+def recorded_judgment(text: str, rubric: Rubric | None, scale: Scale) -> Judgment:
+    answer, reason, score, held = json.loads(text.removeprefix(RECORDED))
+    detail = Detail.read(held).model_dump(exclude_defaults=True) if held else {}
+    scored = rubric is not None and rubric.scored and score is not None and 0 <= score <= TOP
+    if rubric and scored and number(answer) == score:
+        answer = rubric.lines.of(score)
+    warned = scale.kind == "binary" and folded(answer) == WARN
+    answer = PASS if warned else answer
+    parse = rubric.parse if rubric and scale.read(answer) is None else None
+    judgment = judgment_of([answer], reason, scale, parse)
+    if scored and judgment.verdict:
+        stated = {"tier": WARN if warned else judgment.verdict, "before_caps": score}
+        return replace(judgment, score=score, detail=stated | detail)
+    return replace(judgment, detail=detail or None)

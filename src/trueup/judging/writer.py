@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from trueup.domain.exchange import Call, Draw, Plan, Request, Style
-from trueup.judging.reply_json import Object, documents, without_thinking
+from trueup.judging.replies.json import documents, without_thinking
+from trueup.judging.replies.object import Object
 
 ATTEMPTS = 3
 TEXT: Mapping[str, Any] = {"type": "string"}
@@ -16,7 +17,7 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Written(Generic[Value]):
+class WriterReply(Generic[Value]):
     value: Value | None
     """None when no attempt gave a usable reply."""
     fault: str = ""
@@ -30,7 +31,7 @@ class Writer:
 
     def ask(
         self, role: str, request: Request, read: Callable[[Object], Value], series: str = ""
-    ) -> Plan[Written[Value]]:
+    ) -> Plan[WriterReply[Value]]:
         """Each attempt is a call with no history. `read` raises `ValueError` for a reply that will not do."""
         if self.style == "case":
             told = {"role": role, "instructions": request.system, "input": request.user, "schema": request.schema}
@@ -47,10 +48,10 @@ class Writer:
                 fault = "the reply holds no JSON object"
             else:
                 try:
-                    return Written(read(found[-1]))
+                    return WriterReply(read(found[-1]))
                 except ValueError as error:
                     fault = str(error)
-        return Written(None, f"{self.name} gave no usable reply as {role} in {ATTEMPTS} attempts: {fault}")
+        return WriterReply(None, f"{self.name} gave no usable reply as {role} in {ATTEMPTS} attempts: {fault}")
 
 
 def text_at(reply: Any, key: str) -> str:

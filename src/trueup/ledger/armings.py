@@ -1,18 +1,21 @@
 """Each pair's history: every arming with its record, and whatever ended it."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import Connection, select
 
-from trueup.domain.arming import Arming, Binding, Change, DisarmCause, Event
+from trueup.domain.arming import Arming, ArmingEvent, Binding, DisarmCause, Event
+from trueup.ledger import events
 from trueup.ledger.database import Ledger, now
 from trueup.ledger.schema.enforcing import armings
 
-_CHANGES = select(*(armings.c[name] for name in Change.model_fields)).order_by(armings.c.number)
+_CHANGES = select(*(armings.c[name] for name in ArmingEvent.model_fields)).order_by(armings.c.number)
 
 
-def history(ledger: Ledger, stage: str | None = None) -> list[Change]:
+def history(ledger: Ledger, stage: str | None = None) -> list[ArmingEvent]:
     with ledger.reading() as connection:
         rows = connection.execute(_CHANGES if stage is None else _CHANGES.where(armings.c.stage == stage))
-        return [Change(**row) for row in rows.mappings()]
+        return [ArmingEvent(**row) for row in rows.mappings()]
 
 
 def records(ledger: Ledger, stage: str | None = None) -> list[Arming]:
@@ -21,7 +24,7 @@ def records(ledger: Ledger, stage: str | None = None) -> list[Arming]:
         return _records(connection, stage)
 
 
-def disarming_of(arming: Arming, changes: list[Change]) -> Change | None:
+def disarming_of(arming: Arming, changes: list[ArmingEvent]) -> ArmingEvent | None:
     """A disarming ends the arming that it names and, as a certificate may hold one, every earlier one of the pair."""
     ends = (c for c in changes if c.event == "disarmed" and (c.stage, c.rubric) == arming.binding.pair)
     return next((end for end in ends if end.arming == arming.id or end.time >= arming.time), None)
@@ -60,12 +63,29 @@ def _records(connection: Connection, stage: str | None) -> list[Arming]:
     return [Arming.model_validate_json(record) for record in found]
 
 
-def _of(connection: Connection, binding: Binding) -> list[Change]:
+def _of(connection: Connection, binding: Binding) -> list[ArmingEvent]:
     rows = connection.execute(_CHANGES.where(armings.c.stage == binding.stage, armings.c.rubric == binding.rubric))
-    return [Change(**row) for row in rows.mappings()]
+    return [ArmingEvent(**row) for row in rows.mappings()]
 
 
 def _add(connection: Connection, arming: Arming, event: Event, **values: str | None) -> None:
     stage, rubric = arming.binding.pair
     row = {"stage": stage, "rubric": rubric, "time": now(), "event": event, "arming": arming.id}
     connection.execute(armings.insert(), row | values)
+
+
+_EVENT = "rejudged"
+
+
+def record(ledger: Ledger, arming: str, label: str, start: int, wrong: Sequence[bool | None]) -> None:
+    """For each turn from `start` on, whether the verdict on a case of this label was wrong. None for no verdict."""
+    if wrong:
+        events.record(ledger, _EVENT, f"{arming} {label}", {"start": start, "wrong": wrong})
+
+
+def so_far(ledger: Ledger, arming: str, label: str) -> list[bool | None]:
+    """A turn that two runs took at the same time counts once."""
+    wrong: list[bool | None] = []
+    for event in events.history(ledger, _EVENT, f"{arming} {label}"):
+        wrong += event.data["wrong"][len(wrong) - event.data["start"] :]
+    return wrong

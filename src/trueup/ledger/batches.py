@@ -17,7 +17,7 @@ from trueup.ledger.schema.workspace import batches
 _LONGEST_BATCH = timedelta(hours=24)
 
 
-class Entry(NamedTuple):
+class BatchEntry(NamedTuple):
     stage: str | None
     most_usd: float | None
 
@@ -28,7 +28,7 @@ class Batch:
     backend: str
     judge: str
     run: str
-    calls: Mapping[str, Entry]
+    calls: Mapping[str, BatchEntry]
     """Under the keys of their replies."""
     begun: float
     beat: float
@@ -84,4 +84,4 @@ def _count(connection: Connection, backend: str) -> int:
 
 
 def _batch(calls: str, ended: None, **columns: Any) -> Batch:
-    return Batch(calls={key: Entry(*entry) for key, entry in json.loads(calls).items()}, **columns)
+    return Batch(calls={key: BatchEntry(*entry) for key, entry in json.loads(calls).items()}, **columns)

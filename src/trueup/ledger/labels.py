@@ -11,7 +11,7 @@ from sqlalchemy import Connection, select
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
 from trueup.domain.known_issue import KnownIssue
-from trueup.domain.labelling import Answer, Labelling
+from trueup.domain.labelling import GivenLabel, Labelling
 from trueup.ledger import events
 from trueup.ledger.database import Ledger, now
 from trueup.ledger.schema.enforcing import outcomes
@@ -59,14 +59,14 @@ def record(
     connection.execute(labels.insert(), row | {"label": label, "note": note, "issues": marked})
 
 
-def standing(connection: Connection, name: str) -> dict[str, dict[str, Answer]]:
+def standing(connection: Connection, name: str) -> dict[str, dict[str, GivenLabel]]:
     """From each case to each member's answer, earliest first."""
-    found: dict[str, dict[str, Answer]] = {}
+    found: dict[str, dict[str, GivenLabel]] = {}
     for row in connection.execute(select(labels).where(labels.c.name == name).order_by(labels.c.number)):
         answers = found.setdefault(row.case_key, {})
         if row.act == "label":
             issues = tuple(map(KnownIssue.model_validate, json.loads(row.issues or "[]")))
-            answers[row.member] = Answer(row.member, row.label, row.number, row.note, issues)
+            answers[row.member] = GivenLabel(row.member, row.label, row.number, row.note, issues)
         elif row.act == "undo":
             answers.pop(row.member, None)
         elif row.member in answers:

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import ColumnElement, func, select
 
-from trueup.domain.arming import Entry
+from trueup.domain.arming import ScoringEntry
 from trueup.domain.errors import InputError, shown
-from trueup.domain.reports.base import Spend
+from trueup.domain.report import Spend
 from trueup.ledger.database import Ledger
 from trueup.ledger.schema.enforcing import captures, progress, scorings
 from trueup.ledger.schema.judging import subtotals
@@ -32,7 +32,7 @@ class Scoring:
     """A hash of what is scored and by whom: the same command has the same one."""
     corpus: str
     started: str
-    entries: list[Entry]
+    entries: list[ScoringEntry]
     repeat: str | None = None
 
 
@@ -76,7 +76,7 @@ def newest(ledger: Ledger, *conditions: ColumnElement[bool]) -> list[Scoring]:
     with ledger.reading() as connection:
         rows = connection.execute(select(scorings).where(*conditions).order_by(scorings.c.started.desc())).mappings()
         return [
-            Scoring(**{**row, "entries": [Entry.model_validate(entry) for entry in json.loads(row["entries"])]})
+            Scoring(**{**row, "entries": [ScoringEntry.model_validate(entry) for entry in json.loads(row["entries"])]})
             for row in rows
         ]
 

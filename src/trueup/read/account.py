@@ -6,13 +6,13 @@ from trueup.domain import transcript
 from trueup.domain.case import PICTURES, SHOWN
 from trueup.domain.hiding import turns_in
 from trueup.domain.paths import split_path
-from trueup.domain.reports.reading import Reading, RubricRead, TableRead, Weights
+from trueup.domain.report import FilesRead, RubricRead, TableRead, Weights
 from trueup.domain.rubric import Rubric
 from trueup.domain.scale import UNDECIDED, folded
-from trueup.domain.table_options import TableOptions
 from trueup.read.column_names import HOLDS_WORK, OF_A_CASE, OF_A_VERDICT
 from trueup.read.leaks import keys_taken_out
 from trueup.read.numbers import large_number
+from trueup.read.options import TableOptions
 from trueup.read.table import Table
 
 _MOST_LABELS = 12
@@ -26,10 +26,10 @@ _READ_FROM = {
 }
 
 
-def account_of(options: TableOptions) -> Reading:
+def account_of(options: TableOptions) -> FilesRead:
     tables = [(noun, table) for (noun, _), table in options.found.tables.items() if noun in _READ_FROM]
     cases = [table for noun, table in tables if noun in HOLDS_WORK]
-    return Reading(
+    return FilesRead(
         tables=[_table(table, noun, options) for noun, table in tables],
         rubrics=[
             read

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from trueup.domain.anchor import Anchor, Artifact, HeldAnchor, Live, file_hash
 from trueup.domain.errors import InputError
 from trueup.domain.rubric import Rubric
-from trueup.domain.table_options import TableOptions
 from trueup.read.documents import YAML_ENDINGS, load_yaml
+from trueup.read.options import TableOptions
 from trueup.read.text import file_type, read_bytes, read_text
 
 if TYPE_CHECKING:

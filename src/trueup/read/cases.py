@@ -13,10 +13,10 @@ from trueup.domain.hiding import has_reply, turns_in
 from trueup.domain.judgment_table import KEY
 from trueup.domain.label_words import LABEL
 from trueup.domain.scale import UNDECIDED, Scale, folded, number_text
-from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
 from trueup.read.leaks import require_no_leak
 from trueup.read.numbers import large_number
+from trueup.read.options import TableOptions
 from trueup.read.passing import require_direction
 from trueup.read.table import Table, TableSource, read_table
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from trueup.domain.errors import InputError, listed
 from trueup.domain.limits import TOO_DEEP, require_cells
-from trueup.domain.table_options import column_name
+from trueup.domain.names import column_name
 
 ROW = "#row"
 """The column that says where in its file each row stood."""

@@ -11,10 +11,10 @@ from trueup.domain.hiding import turns_in
 from trueup.domain.judgment_table import KEY
 from trueup.domain.paths import split_path
 from trueup.domain.scale import PAIR_WORDS, UNDECIDED, folded
-from trueup.domain.table_options import TableOptions
 from trueup.domain.usual_names import USUAL_NAMES, USUAL_PAIRS
 from trueup.read.chat_columns import with_chat
 from trueup.read.nested import column_at, dead_end, lacks, without_field
+from trueup.read.options import TableOptions
 
 if TYPE_CHECKING:
     from trueup.read.table import Table

@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import TableOptions
-from trueup.read.delimited import guard_formulas
+from trueup.read.csv import guard_formulas
+from trueup.read.options import TableOptions
 from trueup.read.saving import replacing
 from trueup.read.table import read_table
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from trueup.domain.case import structured
 from trueup.domain.errors import InputError, shown
-from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
+from trueup.read.options import TableOptions
 from trueup.read.settings import read_settings
 from trueup.read.table import Table, TableSource
 from trueup.read.work import read_work, skipped_text

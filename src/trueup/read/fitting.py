@@ -2,12 +2,13 @@
 
 from trueup.domain.case import structured
 from trueup.domain.hiding import is_entry
+from trueup.domain.names import column_name
 from trueup.domain.rubric import Place, Rubric, ordinal
 from trueup.domain.scale import Scale, number
-from trueup.domain.table_options import TableOptions, column_name
 from trueup.domain.template.stated_scale import asks_for_a_verdict
 from trueup.read.column_names import OURS, holds_prose
 from trueup.read.nested import column_at
+from trueup.read.options import TableOptions
 from trueup.read.scales import holds_pairs, infer_scale
 from trueup.read.slots import Columns, with_constants, with_places
 from trueup.read.table import Table

@@ -8,8 +8,8 @@ import polars as pl
 
 from trueup.domain.case import SHOWN
 from trueup.domain.errors import InputError, shown
+from trueup.domain.names import column_name
 from trueup.domain.scale import BLANKS, folded, number
-from trueup.domain.table_options import column_name
 from trueup.read.cells import ROW, Cells, Names, rows_phrase
 
 ROWS_SEARCHED = 30

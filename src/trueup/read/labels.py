@@ -1,19 +1,21 @@
 """`--labels`: people's labels, joined to the cases from a file of their own."""
 
 import json
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median_high, median_low
 
 import polars as pl
 
 from trueup.domain.case import SHOWN, structured
 from trueup.domain.errors import listed, shown
-from trueup.domain.scale import FAIL, PASS, UNDECIDED, folded
-from trueup.domain.table_options import TableOptions
+from trueup.domain.scale import FAIL, PASS, PASS_FAIL_WORDS, UNDECIDED, folded, number, number_text
 from trueup.read.cases import CaseFile
 from trueup.read.cells import ROW, cell, text_series
 from trueup.read.label_matching import CASE, LABEL_ROW, case_keys, matched
+from trueup.read.options import TableOptions
 from trueup.read.table import Table, read_table
-from trueup.read.votes import consensus, contested_notes
 
 _LABEL_NAMES = ("label", "outcome", "human_labels")
 # How a sample was drawn is known to the labels file, and what was judged to the cases.
@@ -118,3 +120,21 @@ def _unmatched_notes(labels: Table, unmatched: pl.DataFrame) -> list[str]:
     examples = map(shown, unmatched["id"].unique(maintain_order=True).head(3)) if by_id else ()
     where = listed(examples) if by_id else f"{labels.row_word} {unmatched[ROW][0]}"
     return [f"Left out {unmatched.height:,} of the labels in {labels.source}, which match no case, such as {where}."]
+
+
+def consensus(votes: Sequence[str]) -> str | None:
+    """What more than half of them said or, of scores, the middle one. None if they are split."""
+    words = {vote: folded(vote) for vote in votes if folded(vote) not in UNDECIDED}
+    votes = [vote for vote in votes if vote in words]
+    if not votes:
+        return None
+    scores = [score for vote in votes if (score := number(vote)) is not None]
+    if len(scores) == len(votes):
+        return number_text(median_low(scores)) if median_low(scores) == median_high(scores) else None
+    meanings = [PASS_FAIL_WORDS.get(words[vote], words[vote]) for vote in votes]
+    [(commonest, count)] = Counter(meanings).most_common(1)
+    return votes[meanings.index(commonest)] if 2 * count > len(votes) else None
+
+
+def contested_notes(count: int) -> list[str]:
+    return [f"The annotators were split on {count:,} of the cases, which stay unlabelled."] if count else []

@@ -13,10 +13,10 @@ from trueup.domain.hiding import TRUTH, is_entry, spelling, without_truth
 from trueup.domain.paths import is_index, split_path, steps_of, value_at
 from trueup.domain.role import role_of
 from trueup.domain.scale import UNDECIDED, folded, number, pass_or_fail
-from trueup.domain.table_options import TableOptions
 from trueup.domain.transcript import is_message, is_plain
 from trueup.read.cells import ROW, cell
 from trueup.read.nested import rewritten, without_field
+from trueup.read.options import TableOptions
 
 if TYPE_CHECKING:
     from trueup.domain.rubric import Rubric

@@ -17,8 +17,8 @@ from trueup.domain.label_words import (
     says_true_is_bad,
 )
 from trueup.domain.scale import FAIL, PASS, UNDECIDED, folded, number, pass_or_fail
-from trueup.domain.table_options import TableOptions
 from trueup.read.cells import cell
+from trueup.read.options import TableOptions
 
 if TYPE_CHECKING:
     from trueup.read.table import Table

@@ -3,7 +3,7 @@
 from typing import Any
 
 from trueup.domain.errors import InputError, listed, shown
-from trueup.domain.table_options import column_name
+from trueup.domain.names import column_name
 from trueup.read.cells import Names
 
 _OF_ONE_RECORD = {"verdict", "response", "answer", "completion"}

@@ -10,10 +10,9 @@ from typing import Any, TypeAlias
 from trueup.domain.criterion import TOP, Criterion
 from trueup.domain.digest import digest_bytes
 from trueup.domain.errors import InputError, suggestion
+from trueup.domain.names import slug
 from trueup.domain.rubric import NOT_SETTINGS, Rubric
-from trueup.domain.slug import slug
-from trueup.read.documents import DOCUMENT_ENDINGS, YAML_ENDINGS, load_document
-from trueup.read.front_matter import FRONT_MATTER, split_front_matter
+from trueup.read.documents import DOCUMENT_ENDINGS, FRONT_MATTER, YAML_ENDINGS, load_document, split_front_matter
 from trueup.read.prompt_files import marked_messages, prompt_settings
 from trueup.read.text import file_type, read_text
 

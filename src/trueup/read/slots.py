@@ -10,9 +10,9 @@ from trueup.domain.errors import InputError, listed, suggestion
 from trueup.domain.label_words import VERDICT, meanings, passing_values
 from trueup.domain.paths import split_path
 from trueup.domain.rubric import Fit, Place, Rubric
-from trueup.domain.table_options import TableOptions
 from trueup.domain.template.slots import Slot
 from trueup.domain.usual_names import ROW_NAMES, SLOT_MEANINGS
+from trueup.read.options import TableOptions
 from trueup.read.text import read_text
 
 

@@ -10,12 +10,12 @@ import polars as pl
 
 from trueup.domain.errors import InputError, listed, shown
 from trueup.domain.scale import folded
-from trueup.domain.table_options import TableOptions
 from trueup.read.cells import ROW
 from trueup.read.column_names import HEADER_NAMES, HOLDS_WORK, with_our_names
 from trueup.read.leaks import Secrets, without_secrets
 from trueup.read.nested import column_at, dead_end
 from trueup.read.numbers import with_decimal_points
+from trueup.read.options import TableOptions
 from trueup.read.passing import with_pass_and_fail
 from trueup.read.table_formats import Loaded, load_table
 

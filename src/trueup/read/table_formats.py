@@ -13,11 +13,11 @@ import polars as pl
 from trueup.domain.case import WORK
 from trueup.domain.errors import InputError
 from trueup.domain.limits import require_cells
-from trueup.domain.table_options import TableOptions
 from trueup.domain.usual_names import USUAL_NAMES
 from trueup.read.cells import Cells, Names, from_records, from_typed, merged_spellings
 from trueup.read.documents import load_json
 from trueup.read.json_lines import from_json_lines, holds_lines, json_lines
+from trueup.read.options import TableOptions
 from trueup.read.records import records_in
 from trueup.read.text import file_type, read_bytes, read_text, read_utf8
 from trueup.read.tools import reader_of
@@ -56,11 +56,11 @@ def _from_file(path: Path, options: TableOptions, names: Names) -> Loaded:
     source = str(path)
     match file_type(path):
         case ".csv" | ".tsv" | ".txt":
-            from trueup.read.delimited import read_delimited
+            from trueup.read.csv import read_delimited
 
             return _loaded(read_delimited(path, names), source)
         case ".xlsx" | ".xlsm" | ".xls" | ".ods":
-            from trueup.read.workbook import read_workbook
+            from trueup.read.xlsx import read_workbook
 
             return _loaded(read_workbook(path, names), source)
         case ".json" | ".jsonl" | ".ndjson":

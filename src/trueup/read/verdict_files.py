@@ -14,8 +14,8 @@ from trueup.domain.errors import InputError
 from trueup.domain.judgment import WARN
 from trueup.domain.model import Model
 from trueup.domain.scale import folded, number
-from trueup.domain.table_options import TableOptions
 from trueup.read.documents import YAML_ENDINGS, load_yaml
+from trueup.read.options import TableOptions
 from trueup.read.table import Table, TableSource, read_table
 from trueup.read.text import file_type, read_text
 from trueup.read.times import moment
@@ -99,7 +99,7 @@ def _runs_in(file: Path) -> list[_Run]:
 
 
 def _records(runs: Sequence[_Run], ids: Sequence[str]) -> list[dict[str, Any]]:
-    from trueup.read.catalogue import case_named
+    from trueup.read.known_issues import case_named
 
     several_modes = len({run.mode for run in runs}) > 1
     series = defaultdict(list)

@@ -35,7 +35,7 @@ _BINARY_CHANGE = re.compile(r"^Binary files (?:a/)?(.*) and (?:b/)?(.*) differ$"
 
 
 @dataclass
-class Work:
+class WorkText:
     parts: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     """From a path to the reason why it was left out."""
@@ -56,12 +56,12 @@ class Work:
             raise InputError(f"{name}: the work is over {MOST_BYTES // 10**6} MB, more than any judge can read")
 
 
-def read_work(names: Sequence[str], folders: Sequence[Path], root: Path, answers: Sequence[Path] = ()) -> Work:
+def read_work(names: Sequence[str], folders: Sequence[Path], root: Path, answers: Sequence[Path] = ()) -> WorkText:
     """Each name is looked for in `folders`, in turn. Nothing outside the project's `root` is read.
 
     `answers` are files and folders that give the truth away. They are no part of a folder or a range.
     """
-    work = Work(answers=[path for path in answers if path.is_relative_to(root) and path.exists()])
+    work = WorkText(answers=[path for path in answers if path.is_relative_to(root) and path.exists()])
     for name in names:
         places = (folder / name for folder in folders)
         path = next(filter(os.path.exists, places), None)
@@ -94,7 +94,7 @@ def _is_secret(path: Path) -> bool:
     return any(fnmatchcase(path.name.lower(), pattern) for pattern in _SECRETS)
 
 
-def _add_file(work: Work, path: Path, root: Path, named: bool = False) -> None:
+def _add_file(work: WorkText, path: Path, root: Path, named: bool = False) -> None:
     name = path.relative_to(root).as_posix().encode(errors="replace").decode()
     target = Path(os.path.realpath(path))
     if not target.is_relative_to(root):
@@ -130,7 +130,7 @@ def _ignored_in(folder: Path) -> set[Path]:
     return {folder / name for name in os.fsdecode(listing).split("\0") if name} - {folder}
 
 
-def _add_folder(work: Work, folder: Path, root: Path) -> None:
+def _add_folder(work: WorkText, folder: Path, root: Path) -> None:
     ignored = _ignored_in(folder)
 
     def walk(inside: Path) -> Iterator[Path]:
@@ -149,7 +149,7 @@ def _add_folder(work: Work, folder: Path, root: Path) -> None:
         raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
 
 
-def _add_range(work: Work, revisions: str, root: Path) -> None:
+def _add_range(work: WorkText, revisions: str, root: Path) -> None:
     # From where the two ends parted: what the first has gained since is no part of the work.
     since_fork = revisions if "..." in revisions else revisions.replace("..", "...")
 

@@ -3,11 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from trueup import registry
 from trueup.domain.errors import InputError
-from trueup.domain.reports.base import Report
+from trueup.domain.report import Report
 
 if TYPE_CHECKING:
-    from trueup.render.document import Document
+    from trueup.render.blocks import Document
 
 _WRITERS = {"text": "terminal", "markdown": "markdown", "html": "html"}
 FORMATS = (*_WRITERS, "junit", "json")
@@ -18,7 +19,7 @@ LISTS_OF_CASES = ("disagreements", "audit_queue")
 def document_of(report: Report) -> "Document":
     from trueup.render.footer import footer
 
-    return [*import_module(f"trueup.render.views.{report.kind}").view(report), *footer(report)]
+    return [*registry.view(report.kind)(report), *footer(report)]
 
 
 def format_report(report: Report, format: str = "text") -> str:
@@ -34,11 +35,11 @@ def format_report(report: Report, format: str = "text") -> str:
 
 
 def _for_a_build(report: Report, format: str) -> str:
-    from trueup.render import comment, junit
-    from trueup.render.withholding import without_case_text
+    from trueup.render import junit, markdown
+    from trueup.render.redact import without_case_text
 
     report = without_case_text(report)
-    return junit.write(report) if format == "junit" else comment.write(report, document_of(report))
+    return junit.write(report) if format == "junit" else markdown.write_comment(report, document_of(report))
 
 
 def show(report: Report) -> None:

@@ -1,12 +1,12 @@
 """Checks as a table: each figure beside its bar, then what to do."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from trueup.domain.reports.base import Check, State
-from trueup.render.document import Cell, Document, Table, Words, sentence
-from trueup.render.numbers import decimal, interval, percent, whole
-from trueup.render.pictures import Checks
+from trueup.domain.report import Check, State
+from trueup.domain.result import Labellers
+from trueup.render.blocks import Axis, Cell, Checks, Document, Gauge, Table, Words, sentence
+from trueup.render.numbers import counted, decimal, interval, percent, whole
 
 MARKS: Mapping[State, Words] = {
     "pass": Words("✓", "good"),
@@ -79,3 +79,67 @@ def _row(name: str, check: Check) -> list[Cell]:
         interval(check.low, check.high, look.style),
         Words(bar_of(name, check), "quiet"),
     ]
+
+
+@dataclass(frozen=True)
+class CheckRow:
+    title: str
+    badge: Words
+    figure: str
+    interval: str
+    bar: str
+    gauge: Gauge | None
+    advice: list[str]
+
+
+def check_rows(checks: Mapping[str, Check]) -> list[CheckRow]:
+    """Advice that several checks share is given once."""
+    rows: list[CheckRow] = []
+    for name, check in checks.items():
+        look = LOOKS[name]
+        given = {text for row in rows for text in row.advice}
+        span = interval(check.low, check.high, look.style)
+        bar = bar_of(name, check)
+        gauge = gauge_of(name, check, f"{figure(name, check)} {span}, wanted {bar}")
+        advice = [text for text in (check.next, check.note) if text and text not in given]
+        badge = Words(check.state, MARKS[check.state].tone)
+        rows.append(CheckRow(look.title, badge, figure(name, check), span, bar, gauge, advice))
+    return rows
+
+
+def marks_of(check: Check) -> list[float]:
+    return [mark for mark in (check.value, check.low, check.high, check.bar, check.floor) if mark is not None]
+
+
+def gauge_of(name: str, check: Check, caption: str, beside: Sequence[float] = ()) -> Gauge | None:
+    """Its axis also has room for the values `beside` it."""
+    look = LOOKS[name]
+    if check.value is None or check.bar is None or look.style is whole:
+        return None
+    known = [*marks_of(check), *beside]
+    if look.relation == "at least":
+        axis = Axis(min(0, *known), max(1, *known))
+        wanted = (check.bar, axis.end)
+    elif look.relation == "within":
+        reach = max(0.5, *map(abs, known))
+        axis, wanted = Axis(-reach if min(known) < 0 else 0, reach), (-check.bar, check.bar)
+    else:
+        axis = Axis(min(0, *known), max(0.5, *(1.1 * value for value in known)))
+        wanted = (axis.start, check.bar)
+    target = None if look.relation == "within" else check.bar
+    return Gauge(axis, check.value, check.low, check.high, caption, target, check.floor, wanted)
+
+
+def ceiling(labellers: Labellers | None) -> str | None:
+    if labellers is None:
+        return None
+    found = (
+        f"Labellers agree with each other {percent(labellers.agreement)} of the time, "
+        f"on {counted(labellers.cases, 'case')} with several labels."
+    )
+    if labellers.kappa is not None:
+        kappa = f"{decimal(labellers.kappa)} {interval(labellers.low, labellers.high)}"
+        found += f" Their kappa, {kappa}, is about the ceiling for any judge."
+    if labellers.left_out:
+        found += f" Left out of human_labels, as off the scale: {', '.join(labellers.left_out)}."
+    return found

@@ -9,9 +9,8 @@ from itertools import groupby
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from trueup.render import numbers
-from trueup.render.check_rows import check_rows
-from trueup.render.document import Block, Document, Heading, Words, printable, sentence, words
-from trueup.render.pictures import Figure, Richer
+from trueup.render.blocks import Block, Document, Figure, Heading, Richer, Words, printable, sentence, words
+from trueup.render.checks import check_rows
 
 
 @dataclass

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from trueup.domain.reports.base import Report
-from trueup.render.document import printable
+from trueup.domain.report import Report
+from trueup.render.blocks import printable
 from trueup.render.junit_items import Item, items
 
 # With these, a file stays under the 30 MB that GitLab reads.

@@ -3,19 +3,17 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from trueup.domain.reports.anchors import AnchorReport
-from trueup.domain.reports.base import Check, Report, State
-from trueup.domain.reports.calibration import CalibrationReport
-from trueup.domain.reports.comparison import ComparisonReport
-from trueup.domain.reports.gate import GateReport
-from trueup.domain.reports.history import History
-from trueup.domain.reports.improvement import ImprovementReport
-from trueup.domain.reports.labelling import LabellingReport
-from trueup.domain.reports.lint import LintReport
-from trueup.domain.reports.probe import ProbeReport
-from trueup.domain.reports.skill import SkillReport
-from trueup.domain.reports.status import StatusReport
-from trueup.domain.reports.watch import WatchReport
+from trueup.domain.report import Check, Report, State
+from trueup.domain.result import CalibrationReport
+from trueup.features.anchor.report import AnchorReport
+from trueup.features.compare.report import ComparisonReport
+from trueup.features.gate.report import GateReport, StatusReport, WatchReport
+from trueup.features.improve.report import ImprovementReport
+from trueup.features.label.report import LabellingReport
+from trueup.features.lint.report import LintReport
+from trueup.features.probe.report import ProbeReport
+from trueup.features.runs.report import History
+from trueup.features.skill.report import SkillReport
 from trueup.render.numbers import interval
 
 _DIRECTIONS: Mapping[str | None, State] = {"worse": "fail", None: "unmeasured"}

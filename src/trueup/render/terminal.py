@@ -8,7 +8,7 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from trueup.render.document import (
+from trueup.render.blocks import (
     Cell,
     Command,
     Document,

@@ -7,7 +7,7 @@ from typing import Any
 
 from trueup.backends.base import Backend
 from trueup.domain.exchange import Call, Plan, Round, total_usd
-from trueup.domain.reports.cost import Cost, FirstRequest
+from trueup.domain.report import Cost, FirstRequest
 from trueup.ledger import replies
 from trueup.ledger.database import Ledger
 

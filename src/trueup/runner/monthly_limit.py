@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from trueup.backends.batcher import Batcher
+from trueup.backends.local.batcher import Batcher
 from trueup.ledger import spending
 from trueup.ledger.database import Ledger, now
 from trueup.runner.budget import OutOfBudgetError, known_price

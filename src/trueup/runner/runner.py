@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from trueup.backends.base import Backend
-from trueup.backends.batcher import Batcher
+from trueup.backends.local.batcher import Batcher
 from trueup.domain.errors import INTERRUPTED
-from trueup.domain.exchange import Call, Plan, Reply
-from trueup.domain.progress import Progress
-from trueup.domain.reports.base import Spend
+from trueup.domain.exchange import Call, Plan, Progress, Reply
+from trueup.domain.report import Spend
 from trueup.ledger import replies
 from trueup.ledger.database import Ledger
-from trueup.runner.books import Books
+from trueup.runner.accounts import RunAccounts
 from trueup.runner.budget import Budget
+from trueup.runner.dispatch import Dispatcher, UnansweredError
 from trueup.runner.engines import BatchEngine, Engine
-from trueup.runner.lane import Lane, UnansweredError
 from trueup.runner.loop import BackgroundLoop
 
 Outcome = TypeVar("Outcome")
@@ -40,11 +39,11 @@ class Runner:
         self.stopped: str | None = None
         """Why some call got no reply."""
         self._backends, self._on_progress = backends, on_progress
-        self._books = Books(ledger, run, Budget(budget))
+        self._books = RunAccounts(ledger, run, Budget(budget))
         self._engine = self._chosen_engine(concurrency, batch, dask)
         self._done = self._total = 0
         self._reused: set[str] = set()
-        self._lanes: dict[str, Lane] = {}
+        self._lanes: dict[str, Dispatcher] = {}
         self._in_flight: dict[str, asyncio.Task[Reply]] = {}
         self._finder: Batcher[str, replies.Saved | None] = Batcher(lambda keys: replies.find(ledger, keys))
         self._loop = BackgroundLoop()
@@ -71,7 +70,7 @@ class Runner:
 
     def _chosen_engine(self, concurrency: int | None, batch: bool, dask: str | None) -> Engine:
         if dask is not None:
-            from trueup.runner.dask_engine import DaskEngine
+            from trueup.runner.dask.engine import DaskEngine
 
             return DaskEngine(self._books, concurrency, dask)
         if batch:

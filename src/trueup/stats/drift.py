@@ -18,7 +18,7 @@ _ABSORBED = 0.75
 
 
 @dataclass(frozen=True)
-class Evidence:
+class DriftEvidence:
     now: float = 0.0
     """What the stake has grown to. The search ends once it reaches `needed`."""
     needed: float = 1.0
@@ -30,7 +30,7 @@ class Evidence:
         return self.now >= self.needed
 
 
-def rise_from_usual(before: Sequence[bool], after: Iterable[bool], expected: float, alpha: float) -> Evidence:
+def rise_from_usual(before: Sequence[bool], after: Iterable[bool], expected: float, alpha: float) -> DriftEvidence:
     """Whether errors have become more common than they were. The usual rate is learnt from every answer so far.
 
     It starts from a beta prior that is worth one error at the rate `expected`. The bound of alpha is on average over
@@ -48,7 +48,7 @@ def rise_from_usual(before: Sequence[bool], after: Iterable[bool], expected: flo
     return _staked(payoffs(), alpha)
 
 
-def rise_above(rate: float, sampled: Iterable[tuple[bool, float]], least_chance: float, alpha: float) -> Evidence:
+def rise_above(rate: float, sampled: Iterable[tuple[bool, float]], least_chance: float, alpha: float) -> DriftEvidence:
     """Whether errors are more common than `rate`, from errors and non-errors with the chance that each was sampled.
 
     `least_chance` is fixed beforehand, and no chance is below it.
@@ -66,7 +66,7 @@ def _payoff(error: bool, usual: float, higher: float) -> float:
     return higher / usual if error else (1 - higher) / (1 - usual)
 
 
-def _staked(payoffs: Iterable[float], alpha: float) -> Evidence:
+def _staked(payoffs: Iterable[float], alpha: float) -> DriftEvidence:
     total = best = 0.0
     since = 0
     for moment, payoff in enumerate(payoffs):
@@ -76,4 +76,4 @@ def _staked(payoffs: Iterable[float], alpha: float) -> Evidence:
         total, best = (total + share) * payoff, best * payoff
         if total >= 1 / alpha:
             break
-    return Evidence(total, 1 / alpha, since)
+    return DriftEvidence(total, 1 / alpha, since)

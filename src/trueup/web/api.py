@@ -7,16 +7,12 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field
 
 import trueup
-from trueup.domain.reports.attempts import AttemptsReport
-from trueup.domain.reports.base import Report
-from trueup.domain.reports.capture import CaptureReport
-from trueup.domain.reports.gate import GateReport
-from trueup.domain.reports.run_list import RunList
-from trueup.domain.reports.scoring import ScoringReport
-from trueup.domain.reports.spending import SpendingReport
-from trueup.domain.reports.status import StatusReport
+from trueup.domain.report import Report
+from trueup.features.gate.attempts import receive_attempts
+from trueup.features.gate.report import AttemptsReport, CaptureReport, GateReport, ScoringReport, StatusReport
+from trueup.features.runs.report import RunList
+from trueup.features.workspace.report import SpendingReport
 from trueup.web.bodies import Body
-from trueup.workflows.attempts import receive_attempts
 
 
 class Refusal(BaseModel):

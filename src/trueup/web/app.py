@@ -6,13 +6,13 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 import trueup
-from trueup.web import api, labelling, quality, reports, signing_in
-from trueup.web.guard import Guard
+from trueup.features.runs.errors import Shelf
+from trueup.web import api, quality, reports
+from trueup.web.auth import RequestGuard, Sessions
 from trueup.web.jobs import Jobs
+from trueup.web.label import routes as labelling
 from trueup.web.pages import compile_templates
 from trueup.web.refusals import REFUSED, refusal
-from trueup.web.sessions import Sessions
-from trueup.workflows.judged_cases import Shelf
 
 
 def create_app(sessions: Sessions, hosts: Collection[str]) -> FastAPI:
@@ -26,7 +26,7 @@ def create_app(sessions: Sessions, hosts: Collection[str]) -> FastAPI:
     )
     compile_templates()
     app.state.sessions, app.state.jobs, app.state.shelf = sessions, Jobs(), Shelf()
-    app.add_middleware(Guard, sessions=sessions, hosts=hosts)
+    app.add_middleware(RequestGuard, sessions=sessions, hosts=hosts)
     for kind in REFUSED:
         app.add_exception_handler(kind, refusal)
     for routes in (labelling, signing_in, quality, reports, api):

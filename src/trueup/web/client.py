@@ -11,10 +11,9 @@ from typing import Any, TypeVar, Unpack
 from urllib.parse import urlsplit
 
 from trueup.domain.errors import InputError, StorageError
-from trueup.domain.reports.attempts import AttemptsReport
-from trueup.domain.reports.base import Report
-from trueup.domain.reports.gate import GateReport
-from trueup.domain.table_options import Constants, ReadOptions, TableOptions
+from trueup.domain.report import Report
+from trueup.features.gate.report import AttemptsReport, GateReport
+from trueup.read.options import Constants, ReadOptions, TableOptions
 from trueup.read.settings import read_settings
 from trueup.read.work import read_work
 
@@ -51,8 +50,8 @@ def import_attempts(
 ) -> AttemptsReport:
     """The whole file is checked before any of it is sent."""
     # The gate has no use for polars.
+    from trueup.features.gate.attempt_files import read_attempts
     from trueup.read.account import account_of
-    from trueup.read.attempts import read_attempts
 
     options = TableOptions.of(labels=labels, **reading)
     read = read_attempts(source, options, stage, author)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextvars import copy_context
 
 from trueup.domain.errors import InputError, StorageError
-from trueup.domain.progress import Progress
-from trueup.domain.reports.base import Report
+from trueup.domain.exchange import Progress
+from trueup.domain.report import Report
 
 _SECONDS_TO_GET_GOING = 2
 

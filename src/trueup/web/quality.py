@@ -11,12 +11,12 @@ from trueup.domain.access import Action
 from trueup.domain.arming import ENOUGH_TO_ARM
 from trueup.domain.digest import digest
 from trueup.domain.errors import InputError, shown
+from trueup.features.calibrate import view as calibration
+from trueup.features.gate.status import Overview, overview
+from trueup.features.gate.view import pair_blocks
+from trueup.features.runs.errors import read_ahead
 from trueup.render import document_of
-from trueup.render.views import calibration
-from trueup.render.views.status import pair_blocks
 from trueup.web.pages import Form, page
-from trueup.workflows.judged_cases import read_ahead
-from trueup.workflows.overview import Overview, overview
 
 router = APIRouter(include_in_schema=False)
 
@@ -34,7 +34,7 @@ def quality(request: Request, afterwards: BackgroundTasks, corpus: str | None = 
         request,
         "quality.html",
         **_live(request, seen),
-        results=calibration.view(seen.corpus) if seen.corpus else document_of(report) if report else [],
+        results=calibration.calibration_view(seen.corpus) if seen.corpus else document_of(report) if report else [],
         pairs=[(pair, pair_blocks(pair)) for pair in trueup.status().pairs],
         # A name stands for the newest corpus that has it.
         addresses={its: its.name if newest[its.name.casefold()] == its else its.corpus for its in seen.captures},

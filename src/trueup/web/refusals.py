@@ -9,7 +9,7 @@ from starlette.exceptions import HTTPException
 
 from trueup.domain.access import NotAllowedError, NotSignedInError
 from trueup.domain.errors import InputError, StorageError, UnopenedLedgerError
-from trueup.render.document import printable
+from trueup.render.blocks import printable
 from trueup.web.pages import page
 
 _STATUSES = {NotSignedInError: 401, NotAllowedError: 403, UnopenedLedgerError: 503, InputError: 400, StorageError: 503}

@@ -7,15 +7,14 @@ from fastapi.responses import HTMLResponse
 
 import trueup
 from trueup.checks.outcomes import Subject
-from trueup.domain.reports.calibration import CalibrationReport
+from trueup.domain.result import CalibrationReport
+from trueup.features.calibrate.view import cases_page, title
+from trueup.features.runs.errors import judged_cases, read_ahead
+from trueup.features.runs.history import measured_rubrics
+from trueup.features.runs.view import case_blocks, run_blocks
+from trueup.project.project import Project
 from trueup.render import document_of
-from trueup.render.views.calibration import cases_page, title
-from trueup.render.views.disagreements import case_blocks
-from trueup.render.views.history import run_blocks
 from trueup.web.pages import page
-from trueup.workflows.history import measured_rubrics
-from trueup.workflows.judged_cases import judged_cases, read_ahead
-from trueup.workflows.project import Project
 
 router = APIRouter(include_in_schema=False)
 

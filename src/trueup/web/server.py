@@ -10,11 +10,10 @@ import uvicorn
 
 from trueup.domain.access import NotSignedInError
 from trueup.domain.errors import InputError
+from trueup.project.identity import acting_as, current_token
+from trueup.project.project import Project
 from trueup.web.app import create_app
-from trueup.web.guard import host_name
-from trueup.web.sessions import Sessions
-from trueup.workflows.project import Project
-from trueup.workflows.signing_in import acting_as, current_token
+from trueup.web.auth import Sessions, host_name
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from string import Formatter
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import column_name
+from trueup.domain.names import column_name
 from trueup.domain.template.markers import Marker, find_markers, outside_code
 
 Fillable = Callable[[str], bool]

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from trueup.domain.table_options import TableOptions
+from trueup.read.options import TableOptions
 from trueup.read.tools import DEEPEVAL_LISTS
-from trueup.read.tools.export import Export, Judged, Row, own_fields, tabulated, verdict_of
+from trueup.read.tools.export import Export, JudgedWork, Row, own_fields, tabulated, verdict_of
 
 _BY_POSITION = re.compile(r"(conversational_)?test_case_\d+")
 
@@ -17,7 +17,7 @@ def read(document: Any, options: TableOptions) -> Export:
     return tabulated("DeepEval", "test case", cases, _case, numbered)
 
 
-def _case(case: Row) -> Judged:
+def _case(case: Row) -> JudgedWork:
     if "turns" in case:
         work = {"messages": list(map(_message, case["turns"])), "references": case.get("expectedOutcome")}
     else:
@@ -25,7 +25,7 @@ def _case(case: Row) -> Judged:
     own = own_fields(case.get("metadata") or case.get("additionalMetadata"), "metadata")
     if context := case.get("retrievalContext") or case.get("context"):
         work["context"] = context
-    return Judged(own | work | {"id": case["name"]}, list(map(_judgment, case.get("metricsData") or [])))
+    return JudgedWork(own | work | {"id": case["name"]}, list(map(_judgment, case.get("metricsData") or [])))
 
 
 def _message(turn: Row) -> Row:

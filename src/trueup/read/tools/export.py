@@ -9,8 +9,9 @@ from trueup.domain import transcript
 from trueup.domain.case import HIDDEN, SHOWN
 from trueup.domain.errors import InputError
 from trueup.domain.judgment_table import SCHEMA
+from trueup.domain.names import column_name
 from trueup.domain.scale import FAIL, PASS
-from trueup.domain.table_options import TableOptions, column_name
+from trueup.read.options import TableOptions
 from trueup.read.tools import VERSIONS
 
 Row: TypeAlias = dict[str, Any]
@@ -33,7 +34,7 @@ class Export:
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedWork:
     """One piece of work, and what each of the tool's judges made of it."""
 
     work: Row
@@ -53,7 +54,7 @@ def read_export(reader: str, document: Any, source: str, options: TableOptions) 
 
 
 def tabulated(
-    tool: str, row_word: str, records: Iterable[Any], read: Callable[[Any], Judged | None], numbered: bool = False
+    tool: str, row_word: str, records: Iterable[Any], read: Callable[[Any], JudgedWork | None], numbered: bool = False
 ) -> Export:
     """`read` gives None where the model under test failed, and left nothing to judge."""
     found = list(_each(records, read, row_word))
@@ -100,7 +101,7 @@ def _malformed(error: Exception) -> str:
     return f"not as its tool writes it: {cause}"
 
 
-def _each(records: Iterable[Any], read: Callable[[Any], Judged | None], word: str) -> Iterator[tuple[int, Any]]:
+def _each(records: Iterable[Any], read: Callable[[Any], JudgedWork | None], word: str) -> Iterator[tuple[int, Any]]:
     for place, record in enumerate(records, 1):
         try:
             yield place, read(record)

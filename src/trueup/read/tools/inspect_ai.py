@@ -6,8 +6,8 @@ from typing import Any
 
 from trueup.domain import transcript
 from trueup.domain.scale import FAIL, PASS
-from trueup.domain.table_options import TableOptions
-from trueup.read.tools.export import Export, Judged, Row, content_text, own_fields, tabulated, verdict_of
+from trueup.read.options import TableOptions
+from trueup.read.tools.export import Export, JudgedWork, Row, content_text, own_fields, tabulated, verdict_of
 
 # Correct, incorrect, partly correct, and no answer from the model under test.
 _GRADES = {"C": (PASS, 1.0), "I": (FAIL, 0.0), "P": (FAIL, 0.5), "N": (FAIL, 0.0)}
@@ -24,7 +24,7 @@ def read(document: Any, options: TableOptions) -> Export:
     return export
 
 
-def _sample(sample: Row, run: Row) -> Judged | None:
+def _sample(sample: Row, run: Row) -> JudgedWork | None:
     attached = sample.get("attachments") or {}
 
     def resolved(value: Any) -> Any:
@@ -56,7 +56,7 @@ def _sample(sample: Row, run: Row) -> Judged | None:
         work["messages"] = chat
     judgments = [judgment for name, score in scores.items() for judgment in _judgments(name, score, run)]
     error = sample["error"]["message"] if sample.get("error") else None
-    return Judged(own_fields(sample.get("metadata"), "metadata") | work, judgments, error)
+    return JudgedWork(own_fields(sample.get("metadata"), "metadata") | work, judgments, error)
 
 
 def _message(message: Row) -> Row:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from trueup.domain.errors import InputError, listed
-from trueup.domain.table_options import TableOptions, column_name
+from trueup.domain.names import column_name
 from trueup.read.cells import cell
+from trueup.read.labels import consensus, contested_notes
+from trueup.read.options import TableOptions
 from trueup.read.tools import LABEL_STUDIO
-from trueup.read.tools.export import Export, Judged, Row, tabulated
-from trueup.read.votes import consensus, contested_notes
+from trueup.read.tools.export import Export, JudgedWork, Row, tabulated
 
 _SIDES = {"left": "a", "right": "b"}
 
@@ -29,7 +30,7 @@ def read(document: Any, options: TableOptions) -> Export:
     return replace(export, notes=contested_notes(len(contested)))
 
 
-def _task(task: Row, question: str, column: str, numbered: bool) -> Judged:
+def _task(task: Row, question: str, column: str, numbered: bool) -> JudgedWork:
     # A label that was uploaded with the task is not what the annotators said.
     apart = {"label", "human_labels", "files", column, *(["id"] if numbered else [])}
     data = {f"data.{name}" if column_name(name) in apart else name: value for name, value in task["data"].items()}
@@ -47,7 +48,7 @@ def _task(task: Row, question: str, column: str, numbered: bool) -> Judged:
     judgments = [
         {"judge": given.get("model_version"), "verdict": dict(_answers(given)).get(question)} for given in predictions
     ]
-    return Judged(work | ({"id": task["id"]} if numbered else {}), judgments)
+    return JudgedWork(work | ({"id": task["id"]} if numbered else {}), judgments)
 
 
 def _annotations(task: Row) -> list[Row]:

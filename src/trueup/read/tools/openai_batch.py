@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from trueup.domain.errors import InputError
-from trueup.domain.table_options import TableOptions
-from trueup.read.tools.export import Export, Judged, Row, content_text, tabulated
+from trueup.read.options import TableOptions
+from trueup.read.tools.export import Export, JudgedWork, Row, content_text, tabulated
 
 _UNFINISHED = {"length": "cut_off", "max_output_tokens": "cut_off", "content_filter": "refused"}
 
@@ -20,7 +20,7 @@ def read(document: Any, options: TableOptions) -> Export:
     return replace(export, rows=rows)
 
 
-def _line(line: Row) -> Judged:
+def _line(line: Row) -> JudgedWork:
     response = line.get("response") or {}
     body = response.get("body") or {}
     if (error := line.get("error") or body.get("error")) or str(response.get("status_code")) != "200":
@@ -30,7 +30,7 @@ def _line(line: Row) -> Judged:
         text, cause = (refusal, "refused") if refusal else (text, _UNFINISHED.get(finish or "", ""))
     answer = {"reply": None, "cause": cause, "reason": text} if cause else {"reply": text, "cause": None}
     work = {"id": line["custom_id"], "time": body.get("created") or body.get("created_at")}
-    return Judged(work, [{"judge": body.get("model")} | answer])
+    return JudgedWork(work, [{"judge": body.get("model")} | answer])
 
 
 def _chat(body: Row) -> tuple[str, str | None, str | None]:

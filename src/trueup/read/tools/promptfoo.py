@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from trueup.domain.table_options import TableOptions
+from trueup.read.options import TableOptions
 from trueup.read.tools import promptfoo_results
-from trueup.read.tools.export import Export, Judged, Row, own_fields, tabulated, verdict_of
+from trueup.read.tools.export import Export, JudgedWork, Row, own_fields, tabulated, verdict_of
 
 _MODEL_GRADED = re.compile(
     r"(not-)?(.*-rubric|model-graded-.*|context-.*|.*-relevance|factuality|g-eval|pi|select-best"
@@ -30,7 +30,7 @@ def read(document: Any, options: TableOptions) -> Export:
     ids, numbered = _ids(results)
     created = document.get("results", document).get("timestamp") if isinstance(document, dict) else None
 
-    def judged(result: Row) -> Judged | None:
+    def judged(result: Row) -> JudgedWork | None:
         if (output := (result.get("response") or {}).get("output")) is None:
             return None
         fields, provider = result["vars"] or {}, result["provider"]
@@ -51,7 +51,7 @@ def read(document: Any, options: TableOptions) -> Export:
         judgments = [{"judge": judge, "variant": name} | _joint(parts) for (judge, name), parts in arms.items()]
         crash = None if result.get("gradingResult") else result.get("error")  # A plain fail sets `error` too.
         own = own_fields(_test(result).get("metadata"), "metadata") | own_fields(fields, "vars")
-        return Judged(own | work, judgments, crash)
+        return JudgedWork(own | work, judgments, crash)
 
     return tabulated("promptfoo", "result", results, judged, numbered)
 

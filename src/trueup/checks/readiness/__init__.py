@@ -1,0 +1,1 @@
+"""The checks that say whether a judge may act alone."""

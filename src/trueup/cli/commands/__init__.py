@@ -1,1 +1,0 @@
-"""One module a command. Each defines `command`: a function, or a Typer of subcommands."""

@@ -1,0 +1,1 @@
+"""Anchors: a control's score with its evidence."""

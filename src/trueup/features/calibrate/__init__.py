@@ -1,0 +1,1 @@
+"""Measures a judge and its rubric against ground truth."""

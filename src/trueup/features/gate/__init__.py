@@ -1,0 +1,1 @@
+"""Arms a judge on captured work, and lets it gate more."""

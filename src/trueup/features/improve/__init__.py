@@ -1,0 +1,1 @@
+"""Revises a rubric without overfitting."""

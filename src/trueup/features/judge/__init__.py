@@ -1,0 +1,1 @@
+"""Grades cases into a verdict table."""

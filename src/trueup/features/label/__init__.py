@@ -1,0 +1,1 @@
+"""Collects labels on the cases that tell most."""

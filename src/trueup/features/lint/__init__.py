@@ -1,0 +1,1 @@
+"""Finds faults in rubrics and anchors without a model."""

@@ -1,0 +1,1 @@
+"""Estimates a true pass rate from a judge's verdicts."""

@@ -1,0 +1,1 @@
+"""Shows past runs and their errors."""

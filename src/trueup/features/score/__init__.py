@@ -1,0 +1,1 @@
+"""Scores collected responses against a checklist."""

@@ -1,0 +1,1 @@
+"""Measures and hardens an agent skill."""

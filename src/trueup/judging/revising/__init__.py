@@ -1,1 +1,0 @@
-"""The changes that `improve` can make to a rubric."""

@@ -1,0 +1,1 @@
+"""What every feature works with: the folder, its judges and its runs."""

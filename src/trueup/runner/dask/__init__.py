@@ -1,0 +1,1 @@
+"""Calls that are spread over a Dask cluster."""

@@ -1,0 +1,1 @@
+"""The loop of measuring and revising that `improve` and `skill` share."""

@@ -1,1 +1,0 @@
-"""The jobs that users ask for. They decide what to ask next."""
