@@ -29,7 +29,7 @@ def create_app(sessions: Sessions, hosts: Collection[str]) -> FastAPI:
     app.add_middleware(RequestGuard, sessions=sessions, hosts=hosts)
     for kind in REFUSED:
         app.add_exception_handler(kind, refusal)
-    for routes in (labelling, signing_in, quality, reports, api):
+    for routes in (labelling, auth, quality, reports, api):
         app.include_router(routes.router)
     app.mount("/static", StaticFiles(packages=[("trueup.web", "static"), ("trueup.render", "static")]))
     return app
