@@ -1,8 +1,6 @@
 """Takes a job's steps through one interface, and yields the CPU seconds and peak megabytes of each."""
 
-import importlib
 import io
-import pkgutil
 import resource
 import sys
 import threading
@@ -14,12 +12,13 @@ import httpx2
 from harness import TRUEUP, measure
 
 import trueup
+from trueup import registry
 from trueup.web.server import Server
 
 PUBLIC = {name: getattr(trueup, name) for name in trueup.__all__}
-for _home in (trueup.render.views, trueup.domain.reports):  # These are otherwise imported on first use.
-    for _module in pkgutil.iter_modules(_home.__path__, f"{_home.__name__}."):
-        importlib.import_module(_module.name)
+for _feature in registry.FEATURES:  # Reports and views are otherwise imported on first use.
+    for _kind in _feature.reports.split():
+        registry.view(_kind)
 _ANY_FINDING = 0, 1, 3
 _UNTIL_IT_GREETS = """
 import subprocess, sys, time

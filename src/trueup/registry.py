@@ -1,16 +1,17 @@
 """The features, and where each keeps its commands, reports and views. Nothing is imported until it is asked for.
 
 A feature `NAME` is the package `features/NAME`. Its `cli.py` has a `COMMAND_command` for each command, its `report.py`
-a report class for each kind, and its `view.py` a `KIND_view`.
+a report class for each kind, and its `view.py` a `KIND_view` and, if JUnit is to list tests, a `KIND_tests`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from trueup.domain.report import Report
     from trueup.render.blocks import Document
+    from trueup.render.junit_items import Item
 
 
 class Feature(NamedTuple):
@@ -63,6 +64,16 @@ def report_class(kind: str) -> type["Report"]:
 
 
 def view(kind: str) -> Callable[[Any], "Document"]:
-    module = f"trueup.features.{_REPORTS[kind].name}.view" if kind in _REPORTS else "trueup.render.common_views"
-    found: Callable[[Any], Document] = resolve_name(f"{module}:{kind}_view")
+    found: Callable[[Any], Document] = getattr(_views(kind), f"{kind}_view")
     return found
+
+
+def tests(report: "Report") -> Iterable["Item"]:
+    """Lists what counts as a test in a report, for JUnit."""
+    lister = getattr(_views(report.kind), f"{report.kind}_tests", None)
+    return lister(report) if lister else ()
+
+
+def _views(kind: str) -> Any:
+    own = f"trueup.features.{_REPORTS[kind].name}.view" if kind in _REPORTS else None
+    return resolve_name(own or "trueup.render.common_views")

@@ -27,7 +27,7 @@ def test_opening_and_pricing_import_no_sdk():
     code = (
         "import sys; from trueup.backends.registry import *; from trueup.backends.base import *\n"
         f"for spec in {GPT, CLAUDE}:\n"
-        "    assert open_backend(Setup(JudgeSettings(spec=spec))).most_usd(Request('a'))\n"
+        "    assert open_backend(BackendOptions(JudgeSettings(spec=spec))).most_usd(Request('a'))\n"
         "assert not {'openai', 'anthropic', 'aiohttp'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -309,7 +309,7 @@ def test_work_given_as_a_folder_or_a_range_leaves_out_the_answers(work):
 
 def test_a_plain_table_imports_no_other_reader():
     program = """import sys
-from trueup.domain.table_options import TableOptions
+from trueup.read.options import TableOptions
 from trueup.read.cases import read_cases
 read_cases("a.csv", TableOptions()), read_cases("a.jsonl", TableOptions())
 print(*sys.modules)"""

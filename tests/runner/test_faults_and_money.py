@@ -190,6 +190,22 @@ def test_a_dear_run_asks_first_and_a_dry_run_sends_nothing(serve, cli):
     assert calibrate(judge="flat", confirm=lambda warning: True).spend.calls == 60
 
 
+def test_a_dear_matcher_asks_first_though_the_verdicts_are_recorded(serve, cli):
+    Path("trueup.toml").write_text('[judges.dear]\nspec = "openai:x"\nprice = {call = 1}')
+    server = serve()
+    numbers = range(8)
+    cases = [{"id": n, "output": f"work {n}", "known_issues": [f"the total on page {n} is wrong"]} for n in numbers]
+    verdicts = [{"id": n, "score": 5, "findings": [f"page {n} does not add up"]} for n in numbers]
+    for name, rows in (("cases.jsonl", cases), ("verdicts.jsonl", verdicts)):
+        Path(name).write_text("\n".join(map(json.dumps, rows)))
+    command = "calibrate", "cases.jsonl", "--verdicts", "verdicts.jsonl", "--matcher", "dear"
+    refused = cli(*command)
+    assert (refused.code, server.requests) == (2, []), refused.err
+    assert "about $8.00" in refused.err
+    cli(*command, "--budget", "8")
+    assert len(server.requests) == 8
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_after_a_kill_the_same_command_repeats_only_the_calls_in_flight(serve, ending):
     halfway, ended = threading.Event(), threading.Event()

@@ -2,12 +2,16 @@
 
 import json
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from trueup import registry
 from trueup.domain.errors import EXIT_CUT_SHORT
+from trueup.domain.redaction import EMPTIED, Redacted
+
+# A provider's error can quote the request. The command writes it to standard error.
+_CAUSE_UNSTATED = Redacted(lambda _: "the budget, the provider or an interrupt stopped it")
 
 
 class Part(BaseModel):
@@ -65,8 +69,8 @@ class FilesRead(Part):
 class UnreadReply(Part):
     """One of the replies that held no verdict."""
 
-    reply: str
-    parse: str | None = None
+    reply: Annotated[str, EMPTIED]
+    parse: Annotated[str | None, EMPTIED] = None
     """The line of front matter that would read it."""
 
 
@@ -108,7 +112,7 @@ class Report(Part):
     """Tells the registry its class and its view."""
     run: str | None = None
     state: State = "pass"
-    stopped: str | None = None
+    stopped: Annotated[str | None, _CAUSE_UNSTATED] = None
     """Why the run was cut short."""
     spend: Spend = Field(default_factory=Spend)
     notes: list[str] = Field(default_factory=list)
@@ -157,7 +161,7 @@ class Cost(Part):
     usd: float | None = 0.0
     most_usd: float | None = 0.0
     """If every reply used all the tokens that it may."""
-    request: FirstRequest | None = None
+    request: Annotated[FirstRequest | None, Redacted(lambda _: None)] = None
 
 
 class CostReport(Report):

@@ -1,10 +1,11 @@
 """What is found of one judge under one rubric, and the report that lists such results."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from trueup.domain.errors import listed
+from trueup.domain.redaction import MASKED
 from trueup.domain.report import Check, Part, Report, State
 from trueup.domain.scale import Kind
 
@@ -67,13 +68,13 @@ RUBRIC_CHECKS = ("detection", "coverage", "controls", "anchors", "spread", "infl
 
 class IssueMatch(Part):
     case: str
-    issue: str
+    issue: Annotated[str, MASKED]
     detected: bool | None = None
     """None while nobody has said whether one of the candidates reports the issue."""
     by: str
     """criterion, span, pattern, verdict, matcher or overruled."""
-    evidence: str | None = None
-    candidates: list[str] = Field(default_factory=list)
+    evidence: Annotated[str | None, MASKED] = None
+    candidates: Annotated[list[str], MASKED] = Field(default_factory=list)
     key: str | None = None
     """Names this issue together with these candidates, for overruling the matcher."""
 
@@ -160,3 +161,7 @@ class CalibrationReport(Report):
     @property
     def about(self) -> str:
         return listed((" · ".join(filter(None, (r.rubric, r.judge))) for r in self.results), 2)
+
+    def run_of(self, result: Result) -> str | None:
+        """Returns the id of the run that holds a result's judgments."""
+        return self.run

@@ -60,6 +60,8 @@ def decide_matches(ledger: Ledger, run: Run, in_prose: Sequence[IssueMatch], mat
         if match.key in rulings:
             match.detected, match.by = rulings[match.key], "overruled"
     if matcher and (unread := [match for match in in_prose if match.detected is None]):
+        pairs = [(match.issue, candidate) for match in unread for candidate in match.candidates]
+        run.approve("matching known issues", lambda: [first_match(matcher, issue, [found]) for issue, found in pairs])
         answers = run.runner.run([first_match(matcher, match.issue, match.candidates) for match in unread])
         for match, answer in zip(unread, answers, strict=True):
             match.detected, match.evidence = answer or (None, None)

@@ -59,17 +59,23 @@ class RunSettings:
             names = listed(name for name, _ in project.backends.values())
             raise InputError(f"--batch needs an openai: or anthropic: judge, not {names}")
 
-    def approve(self, project: Project, plans: Callable[[], Sequence["Plan[Any]"]], times: float = 1) -> None:
-        """`plans` makes a sample of the run's plans, and the whole run is `times` as large."""
+    def approve(
+        self, project: Project, plans: Callable[[], Sequence["Plan[Any]"]], times: float = 1, step: str | None = None
+    ) -> None:
+        """Asks before a dear run, or before a dear `step` whose size is known only once the run is under way.
+
+        `plans` makes a sample of the plans, and the whole is `times` as large.
+        """
         if self.budget is not None or not any(backend.metered for _, backend in project.backends.values()):
             return
         from trueup.runner.estimate import estimate
 
         costs = estimate(plans(), project.backends, project.ledger_if_any, self.batch)
         usd = times * sum(cost.usd or 0 for cost in costs)
-        warning = f"this run may cost about ${usd:,.2f}"
+        warning = f"{step or 'this run'} may cost about ${usd:,.2f}"
         if usd > ASK_ABOVE_USD and not (self.confirm and self.confirm(warning)):
-            raise InputError(f"{warning}, so nothing was sent. Allow it with a budget: --budget {math.ceil(usd)}")
+            unsent = "it was not begun" if step else "nothing was sent"
+            raise InputError(f"{warning}, so {unsent}. Allow it with a budget: --budget {math.ceil(usd)}")
 
 
 class Run:
@@ -130,6 +136,10 @@ class Run:
             limits.batch,
             limits.dask_address,
         )
+
+    def approve(self, step: str, plans: Callable[[], Sequence["Plan[Any]"]]) -> None:
+        """Asks before a dear step that could not be priced when the run began."""
+        self._limits.approve(self._project, plans, step=step)
 
     @property
     def stopped(self) -> str | None:

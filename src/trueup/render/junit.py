@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from trueup import registry
 from trueup.domain.report import Report
 from trueup.render.blocks import printable
-from trueup.render.junit_items import Item, items
+from trueup.render.junit_items import Item
 
 # With these, a file stays under the 30 MB that GitLab reads.
 _MOST_TESTS, _MOST_IN_A_NAME, _MOST_IN_A_MESSAGE = 2000, 200, 1000
@@ -17,7 +18,7 @@ _EXIT_FAILED = 1
 
 def write(report: Report) -> str:
     root = Element("testsuites", name=f"trueup {report.kind}")
-    listed = list(items(report))
+    listed = list(registry.tests(report))
     if left_out := max(0, len(listed) - _MOST_TESTS):
         listed = sorted(listed, key=lambda item: _GRAVEST_FIRST.index(item.state))[:_MOST_TESTS]
     tests = [(item, _mark(item, report)) for item in listed]

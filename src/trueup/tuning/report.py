@@ -1,9 +1,10 @@
 """What the reports of `improve` and `skill` share: the course of one hardening loop."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from trueup.domain.redaction import EMPTIED, MASKED
 from trueup.domain.report import Part, Report
 
 Stop = Literal["converged", "cap", "stalled", "overfit", "paused"]
@@ -12,17 +13,17 @@ Stop = Literal["converged", "cap", "stalled", "overfit", "paused"]
 class Diagnosis(Part):
     """The most costly miss of one measurement."""
 
-    miss: str
+    miss: Annotated[str, MASKED]
     item: str
     """The criterion or checklist item that it belongs to."""
-    evidence: list[dict[str, str]] = Field(default_factory=list)
+    evidence: Annotated[list[dict[str, str]], EMPTIED] = Field(default_factory=list)
     """What an editor needs in order to mend it. Never from the hold-out."""
 
 
 class Change(Part):
-    miss: str
+    miss: Annotated[str, MASKED]
     item: str
-    edit: str
+    edit: Annotated[str, MASKED]
 
 
 class HardeningReport(Report):
@@ -32,5 +33,5 @@ class HardeningReport(Report):
     changes: list[Change] = Field(default_factory=list)
     diagnosis: Diagnosis | None = None
     """What to mend, when the loop waits for the user's edit."""
-    diff: str = ""
+    diff: Annotated[str, EMPTIED] = ""  # A rubric's examples are cases.
     applied: bool = False

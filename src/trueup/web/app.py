@@ -7,7 +7,7 @@ from fastapi.staticfiles import StaticFiles
 
 import trueup
 from trueup.features.runs.errors import Shelf
-from trueup.web import api, quality, reports
+from trueup.web import api, auth, quality, reports
 from trueup.web.auth import RequestGuard, Sessions
 from trueup.web.jobs import Jobs
 from trueup.web.label import routes as labelling

@@ -1,7 +1,10 @@
 """Anchors and their readings."""
 
+from collections.abc import Iterator
+
 from trueup.features.anchor.report import AnchorReport, AnchorResult
 from trueup.render.blocks import Document, Heading, Table, Words
+from trueup.render.junit_items import Item
 from trueup.render.numbers import UNKNOWN, decimal
 
 _BADGES = {
@@ -40,3 +43,7 @@ def _anchor(anchor: AnchorResult) -> Document:
     blocks += [Table(rows, _HEADER)] if rows else []
     blocks += [Words(fault, "bad") for fault in anchor.faults]
     return [*blocks, _LIVE[anchor.artifact]] if anchor.artifact in _LIVE else blocks
+
+
+def anchors_tests(report: AnchorReport) -> Iterator[Item]:
+    yield from (Item("anchors", anchor.name, anchor.state, "\n".join(anchor.faults)) for anchor in report.anchors)

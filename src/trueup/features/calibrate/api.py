@@ -10,15 +10,13 @@ from trueup.domain.exchange import Progress
 from trueup.domain.report import CostReport
 from trueup.domain.result import CalibrationReport
 from trueup.features.calibrate.recorded import calibrate_recorded
+from trueup.project.case_file import read_with_issues
 from trueup.project.issue_matching import Matching
 from trueup.project.project import JudgeSource, Project, several
 from trueup.project.run import RunSettings
-from trueup.read.cases import CaseFile, read_cases
-from trueup.read.labels import labelled
 from trueup.read.options import ReadOptions, TableOptions
 from trueup.read.rubric import RubricSource
 from trueup.read.table import TableSource
-from trueup.read.text import file_type
 from trueup.read.verdict_files import read_verdicts
 
 
@@ -64,7 +62,8 @@ def calibrate(
                 project, read.cases, recorded, several(rubric), author, limits, matching, read.notes
             )
         # Recorded verdicts start without these.
-        from trueup.features.calibrate.live import Sampling, calibrate_live
+        from trueup.features.calibrate.live import calibrate_live
+        from trueup.project.sampling import Sampling
         from trueup.project.setups import line_up_with_anchors
 
         sampling = Sampling(trials, full, seed, fresh)
@@ -86,7 +85,8 @@ def estimate(
     **reading: Unpack[ReadOptions],
 ) -> CostReport:
     """What `calibrate` would cost with the same arguments. It makes no call and needs no key."""
-    from trueup.features.calibrate.live import Sampling, cost_of
+    from trueup.features.calibrate.live import cost_of
+    from trueup.project.sampling import Sampling
     from trueup.project.setups import line_up_with_anchors
 
     with Project(TableOptions.of(labels=labels, **reading)) as project:
@@ -95,21 +95,3 @@ def estimate(
             return project.with_account(CostReport())
         lineup = line_up_with_anchors(project, read.cases, several(rubric), several(judge))
         return project.with_account(cost_of(project, lineup, Sampling(trials, full, fresh=fresh), batch))
-
-
-def read_with_issues(
-    project: Project, cases: TableSource, catalogue: str | PathLike[str] | None, with_work: bool
-) -> CaseFile:
-    if isinstance(cases, str | PathLike) and file_type(Path(cases)) in (".md", ".markdown"):
-        from trueup.read.known_issues import catalogue_cases
-
-        read = CaseFile(catalogue_cases(Path(cases), project.options, with_work), None)
-    else:
-        read = read_cases(cases, project.options)
-    read = labelled(read, project.options)
-    if catalogue is None:
-        return read
-    from trueup.read.known_issues import with_catalogue
-
-    table, notes = with_catalogue(read.cases, Path(catalogue))
-    return CaseFile(table, read.verdicts, [*read.notes, *notes])

@@ -1,17 +1,15 @@
 """Calibration that asks the judges."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 import polars as pl
 
 from trueup.checks.outcomes import Outcomes, Subject, line_up
 from trueup.checks.results import results
-from trueup.checks.rubric.spread import FEWEST_TRIALS, MOST_TRIALS
+from trueup.checks.rubric.spread import MOST_TRIALS
 from trueup.checks.votes import vote_notes
 from trueup.domain import judgment_table
 from trueup.domain.answering import mixed
-from trueup.domain.errors import InputError
 from trueup.domain.family import family_of
 from trueup.domain.report import CostReport, load_report, worst
 from trueup.domain.result import CalibrationReport, Result
@@ -19,46 +17,23 @@ from trueup.features.calibrate.cheapest import cheapest_ready
 from trueup.features.calibrate.rubric_checks import Examination, examine, merged
 from trueup.judging.panel import Panel
 from trueup.ledger import runs
-from trueup.ledger.frames import load_frame, store_corpus
-from trueup.ledger.rubrics import store_rubric
+from trueup.ledger.frames import load_frame
 from trueup.ledger.schema import judging as schema
 from trueup.project.issue_matching import Matching
 from trueup.project.leakage import exposed_cases
-from trueup.project.live import Sample, ask_everything, ask_until_settled, sampling_stride, whole_plans
+from trueup.project.live import Sample, ask_everything, ask_until_settled, whole_plans
 from trueup.project.project import Project
-from trueup.project.run import Run, RunSettings
+from trueup.project.run import RunSettings
+from trueup.project.sampling import Sampling, open_run
 from trueup.project.setups import Lineup, Setup
 from trueup.runner.estimate import estimate
 
 _EARLIER_RUNS_SEARCHED = 50
 
 
-@dataclass(frozen=True)
-class Sampling:
-    trials: int | None = None
-    """Left out, each check takes as many as it needs."""
-    full: bool = False
-    seed: int = 0
-    fresh: bool = False
-
-    def __post_init__(self) -> None:
-        if self.trials is not None and not 1 <= self.trials <= 100:
-            raise InputError("trials must be from 1 to 100")
-
-    def courses(self, lineup: Lineup) -> list[Sample]:
-        return [Sample.of(arm, self.trials or self._usual(arm), self.seed, every_case=self.full) for arm in lineup.arms]
-
-    def examinations(self, project: Project, lineup: Lineup) -> dict[Setup, Examination]:
-        graded = filter(Examination.applies, lineup.arms)
-        return {arm: Examination(project, arm, self.trials, self.seed, self.full) for arm in graded}
-
-    def _usual(self, arm: Setup) -> int:
-        return FEWEST_TRIALS if self.full and arm.rubric and arm.rubric.scored else 2
-
-
 def cost_of(project: Project, lineup: Lineup, sampling: Sampling, batch: bool = False) -> CostReport:
     RunSettings(batch=batch).require_usable(project)
-    opening = [course for its in sampling.examinations(project, lineup).values() for course in its.opening()]
+    opening = [course for its in _examinations(project, lineup, sampling).values() for course in its.opening()]
     plans = whole_plans([*sampling.courses(lineup), *opening], "")
     ledger = None if sampling.fresh else project.ledger_if_any
     report = CostReport(estimates=estimate(plans, project.backends, ledger, batch))
@@ -71,18 +46,6 @@ def cost_of(project: Project, lineup: Lineup, sampling: Sampling, batch: bool = 
     return report
 
 
-def open_run(
-    project: Project, kind: str, lineup: Lineup, courses: Sequence[Sample], sampling: Sampling, limits: RunSettings
-) -> Run:
-    """Asks before a dear run, and saves what the run is about."""
-    stride = sampling_stride(courses)
-    limits.approve(project, lambda: whole_plans(courses, "unasked" if sampling.fresh else "", stride), stride)
-    for rubric in {arm.rubric.version: arm.rubric for arm in lineup.arms if arm.rubric}.values():
-        store_rubric(project.ledger, rubric)
-    corpus = store_corpus(project.ledger, lineup.corpus)
-    return Run(project, kind, lineup.identity, limits, corpus=corpus, fresh=sampling.fresh)
-
-
 def calibrate_live(
     project: Project,
     lineup: Lineup,
@@ -91,7 +54,7 @@ def calibrate_live(
     matching: Matching,
     notes: Sequence[str] = (),
 ) -> CalibrationReport:
-    courses, examinations = sampling.courses(lineup), sampling.examinations(project, lineup)
+    courses, examinations = sampling.courses(lineup), _examinations(project, lineup, sampling)
     opening = [course for its in examinations.values() for course in its.opening()]
     with open_run(project, "calibration", lineup, [*courses, *opening], sampling, limits) as run:
         families = {arm.judge.name: arm.judge.family for arm in lineup.arms}
@@ -182,3 +145,8 @@ def _earlier_judges(project: Project, lineup: Lineup, families: dict[str, str]) 
             found.append(load_frame(project.ledger, run.judgments).filter(pl.col("judge").is_in(list(others))))
             families |= others
     return pl.concat(found)
+
+
+def _examinations(project: Project, lineup: Lineup, sampling: Sampling) -> dict[Setup, Examination]:
+    graded = filter(Examination.applies, lineup.arms)
+    return {arm: Examination(project, arm, sampling.trials, sampling.seed, sampling.full) for arm in graded}

@@ -1,18 +1,17 @@
 """The answer first, then each check, then what to do."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from urllib.parse import urlencode
 
-from trueup.domain.arming import NO_RUBRIC
 from trueup.domain.judgment import CAUSES
 from trueup.domain.report import State, worst
 from trueup.domain.result import RUBRIC_CHECKS, CalibrationReport, Result
 from trueup.features.calibrate.cheapest_view import cheapest_blocks, price_of
 from trueup.features.calibrate.rubric_view import grading_blocks, score_fit_blocks
-from trueup.features.gate.report import ScoringReport
 from trueup.render.blocks import Cell, Command, Document, Folded, Heading, Link, Offline, Served, Table, Words
 from trueup.render.charts import check_across, cost_against_kappa, result_figures
 from trueup.render.checks import LOOKS, ceiling, check_blocks, figure
+from trueup.render.junit_items import Item, check_items, suite_name
 from trueup.render.numbers import UNKNOWN, counted, decimal, interval, money, percent
 
 BADGES: Mapping[State, Words] = {
@@ -49,13 +48,6 @@ def _has_errors(result: Result) -> bool:
     return labelled and (result.figures.get("agreement") not in (None, 1) or result.no_verdict > 0)
 
 
-def _cases_page(report: CalibrationReport, result: Result) -> str:
-    run, own = report.run, (result.stage, result.rubric or NO_RUBRIC, result.judge)
-    if isinstance(report, ScoringReport):  # A corpus's results may come from several runs.
-        run = next((row.scoring_run for row in report.runs if (row.stage, row.rubric, row.judge) == own), run)
-    return cases_page(run, result)
-
-
 def cases_page(run: str | None, result: Result) -> str:
     named = {"judge": result.judge, "rubric": result.rubric, "stage": result.stage}
     return f"/runs/{run}/cases?{urlencode({name: text for name, text in named.items() if text is not None})}"
@@ -88,7 +80,7 @@ def _badge(result: Result) -> Words:
 
 
 def _result(result: Result, report: CalibrationReport) -> Document:
-    size, cases = counted(result.cases, "case"), _cases_page(report, result)
+    size, cases = counted(result.cases, "case"), cases_page(report.run_of(result), result)
     size = size if result.judged == result.cases else f"{result.judged:,} of {size}"
     blocks: Document = [Heading(f"{title(result)} · {size}", _badge(result))]
     if result.checks:
@@ -218,3 +210,8 @@ def _common_kappa(result: Result) -> str:
     common = result.figures.get("common_cases")
     fewer = common and common < (result.checks["decided_rows"].n or 0)
     return f"{decimal(result.figures['common_kappa'])} of {common:,.0f}" if fewer else ""
+
+
+def calibration_tests(report: CalibrationReport) -> Iterator[Item]:
+    for result in report.results:
+        yield from check_items(suite_name(result.stage, result.rubric, result.judge), result.checks)

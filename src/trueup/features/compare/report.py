@@ -1,9 +1,10 @@
 """How a new version of a rubric differs from the old one on the same fixtures."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
+from trueup.domain.redaction import EMPTIED
 from trueup.domain.report import Part, Report
 from trueup.features.compare.fixtures import Role
 
@@ -111,7 +112,7 @@ class ComparisonReport(Report):
     rates: dict[str, Shift] = Field(default_factory=dict)
     """Each class's share of the trials, with every fixture counting the same however deep it went."""
     labelled: Labelled | None = None
-    diff: str | None = None
+    diff: Annotated[str | None, EMPTIED] = None  # A rubric's examples are cases.
     """From the old rubric to the new, in unified form."""
     earlier: list[Iteration] = Field(default_factory=list)
     """The comparisons made before on these fixtures, oldest first."""

@@ -1,11 +1,13 @@
 """A comparison, with the strongest kind of evidence first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from trueup.domain.errors import listed
 from trueup.domain.judgment import CAUSES
+from trueup.domain.report import State
 from trueup.features.compare.report import Cell, ComparisonReport, Decision, FixtureResult, Labelled, Outcome, Version
 from trueup.render.blocks import Diff, Document, Grid, GridRow, Heading, Richer, Table, Tone, Words
+from trueup.render.junit_items import Item
 from trueup.render.numbers import UNKNOWN, counted, decimal, interval, percent
 
 _ROWS_SHOWN, _ROWS_DRAWN = 12, 200
@@ -162,3 +164,17 @@ def _share(value: float | None) -> str:
 
 def _points(value: float | None) -> str:
     return UNKNOWN if value is None else f"{value:+z.1%}"
+
+
+_DIRECTIONS: Mapping[str | None, State] = {"worse": "fail", None: "unmeasured"}
+_FIXTURES: Mapping[str, State] = {"control_moved": "fail", "no_verdict": "unmeasured"}
+
+
+def comparison_tests(report: ComparisonReport) -> Iterator[Item]:
+    message = report.direction or f"no direction: {report.next}"
+    yield Item(report.about, "direction", _DIRECTIONS.get(report.direction, "pass"), message)
+    for name, fixture in report.fixtures.items():
+        if fixture.role or fixture.expected or fixture.outcome != "identical":
+            missed = [f"{side} missed the expected class" for side in fixture.missed_expected]
+            message = ", ".join([fixture.outcome, *missed, *["under-sampled"] * fixture.under_sampled])
+            yield Item(report.about, name, _FIXTURES.get(fixture.outcome, "pass"), message)

@@ -1,12 +1,14 @@
 """The reports of the gate, and of the steps that arm and watch it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, computed_field
 
-from trueup.domain.arming import Arming, ArmingEvent
+from trueup.domain.arming import NO_RUBRIC, Arming, ArmingEvent
+from trueup.domain.judgment import CAUSES
+from trueup.domain.redaction import EMPTIED, Redacted
 from trueup.domain.report import Part, Report, Spend, State
-from trueup.domain.result import CalibrationReport
+from trueup.domain.result import CalibrationReport, Result
 
 
 class AttemptsReport(Report):
@@ -81,6 +83,10 @@ class CertificateReport(StatusReport):
 _EXIT_SENT_BACK, _EXIT_NO_VERDICT = 1, 4
 
 
+def _cause_only(said: str) -> str:
+    return next((cause for cause in CAUSES.values() if said.startswith(cause)), "the judge was not reached")
+
+
 class GateReport(Report):
     kind: str = "gate"
     attempt: str
@@ -94,8 +100,8 @@ class GateReport(Report):
     decision: str | None = None
     """The verdict as pass or fail."""
     score: float | None = None
-    reason: str | None = None
-    no_verdict: str | None = None
+    reason: Annotated[str | None, EMPTIED] = None
+    no_verdict: Annotated[str | None, Redacted(_cause_only)] = None
     """Why there is none."""
     stopped_by_checks: bool = False
     """A required check failed or could not run, so the judge was not asked. These bind, armed or not."""
@@ -143,6 +149,11 @@ class ScoringReport(CalibrationReport):
     """By the corpus's failed, incomplete and running runs."""
     command: str | None = None
     """What scores the corpus, as it was last scored. Only a corpus's report has it."""
+
+    def run_of(self, result: Result) -> str | None:
+        """Finds the run that holds a result's judgments, since a corpus's results may come from several."""
+        own = (result.stage, result.rubric or NO_RUBRIC, result.judge)
+        return next((row.scoring_run for row in self.runs if (row.stage, row.rubric, row.judge) == own), self.run)
 
 
 Source = Literal["corpus", "audit"]

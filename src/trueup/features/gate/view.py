@@ -1,9 +1,13 @@
 """The gate's reports as documents."""
 
+from collections.abc import Iterator
+
 from trueup.domain.arming import CAPTURE_COMMAND, ArmingEvent
+from trueup.domain.report import State
 from trueup.domain.scale import FAIL
 from trueup.domain.settings import Settings, looser
 from trueup.features.calibrate import view as calibration
+from trueup.features.calibrate.view import calibration_tests
 from trueup.features.gate.report import (
     AttemptsReport,
     AuditQueue,
@@ -31,6 +35,7 @@ from trueup.render.blocks import (
     Words,
     sentence,
 )
+from trueup.render.junit_items import Item, suite_name
 from trueup.render.numbers import UNKNOWN, counted, money, percent, whole
 
 
@@ -193,3 +198,26 @@ def _watch_row(signal: Signal) -> list[Cell]:
         f"{percent(signal.usual)} {_USUAL[signal.source]}",
         Words(evidence, "bad" if signal.decisive else "plain"),
     ]
+
+
+def status_tests(report: StatusReport) -> Iterator[Item]:
+    for pair in report.pairs:
+        state: State = "pass" if pair.armed else "fail" if pair.arming else "unmeasured"
+        yield Item(suite_name(pair.stage, pair.rubric), "armed", state, pair.reason)
+
+
+def watch_tests(report: WatchReport) -> Iterator[Item]:
+    for watched in report.pairs:
+        message = watched.reason if watched.reason and watched.state == "fail" else ""
+        yield Item(suite_name(watched.stage, watched.rubric), "still armed", watched.state, message)
+
+
+def gate_tests(report: GateReport) -> Iterator[Item]:
+    message = f"no verdict: {report.no_verdict}" if report.no_verdict else f"the verdict is {report.verdict}"
+    advice = "" if report.armed or report.stopped_by_checks else ", and the judge only advises"
+    yield Item(suite_name(report.stage, report.rubric), "gate", report.state, message + advice)
+
+
+# These two are a status and a calibration, with more fields.
+certificate_tests = status_tests
+scoring_tests = calibration_tests

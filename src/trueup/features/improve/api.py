@@ -16,7 +16,6 @@ from trueup.domain.digest import digest
 from trueup.domain.errors import InputError
 from trueup.domain.exchange import FIRST_DRAW, Progress
 from trueup.domain.rubric import Rubric
-from trueup.features.calibrate.api import read_with_issues
 from trueup.features.improve import known_issues as safeguards
 from trueup.features.improve import split as holdout
 from trueup.features.improve.evaluator import Evaluator
@@ -27,6 +26,7 @@ from trueup.features.improve.target import RubricTarget
 from trueup.ledger.database import Ledger
 from trueup.ledger.rubrics import store_rubric
 from trueup.project import leakage
+from trueup.project.case_file import read_with_issues
 from trueup.project.issue_matching import decide_matches, first_chat_judge
 from trueup.project.project import JudgeSource, Project, several
 from trueup.project.run import Run, RunSettings

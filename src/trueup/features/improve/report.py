@@ -1,9 +1,10 @@
 """What was tried on a rubric, and whether untouched cases confirm a gain."""
 
-from typing import Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
+from trueup.domain.redaction import MASKED
 from trueup.domain.report import Check, Part
 from trueup.tuning.report import Diagnosis, HardeningReport
 
@@ -28,7 +29,7 @@ class BeforeAfter(Part):
 
 class TriedChange(Part):
     iteration: int
-    edit: str
+    edit: Annotated[str, MASKED]
     cases: int
     """How many it was tried on before it was kept or dropped."""
     gain: float | None = None

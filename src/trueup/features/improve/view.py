@@ -1,7 +1,10 @@
 """A rubric before and after."""
 
+from collections.abc import Iterator
+
 from trueup.features.improve.report import SHORTFALLS, BeforeAfter, Draft, Figures, ImprovementReport
 from trueup.render.blocks import Axis, Cell, Diff, Document, Gauge, Heading, Interval, Intervals, Table, Words
+from trueup.render.junit_items import Item, check_items
 from trueup.render.numbers import counted, decimal, interval, percent
 from trueup.tuning.view import pause
 
@@ -112,3 +115,8 @@ def _table(both: BeforeAfter) -> Table:
     return Table(
         [row("before", both.before), row("after", both.after)], ("", "kappa", "agreement", "false fails", "misses")
     )
+
+
+def improvement_tests(report: ImprovementReport) -> Iterator[Item]:
+    if report.gain:
+        yield from check_items(report.about, {"gain": report.gain})

@@ -10,11 +10,11 @@ import polars as pl
 
 from trueup.domain.exchange import Progress
 from trueup.domain.judgment import WARN
-from trueup.features.calibrate.live import Sampling, open_run
 from trueup.features.judge.report import VerdictReport
 from trueup.project.live import ask_everything
 from trueup.project.project import JudgeSource, Project, several
 from trueup.project.run import RunSettings
+from trueup.project.sampling import Sampling, open_run
 from trueup.project.setups import line_up_setups
 from trueup.read.cases import read_cases
 from trueup.read.export import require_writable, write_table

@@ -15,7 +15,6 @@ from trueup.domain.label_words import VERDICT, passing_values
 from trueup.domain.report import Report
 from trueup.domain.rubric import Rubric
 from trueup.domain.usual_names import SLOT_MEANINGS
-from trueup.features.calibrate.live import Sampling, open_run
 from trueup.features.gate.audit import audit_queue
 from trueup.features.label.label_set import LabelSet
 from trueup.features.label.progress import MARK_OF_AN_EXPORT, latest_labelling, progress_of
@@ -26,6 +25,7 @@ from trueup.project.live import ask_everything
 from trueup.project.project import JudgeSource, Project, several
 from trueup.project.recorded import read_recording
 from trueup.project.run import Run, RunSettings
+from trueup.project.sampling import Sampling, open_run
 from trueup.project.setups import line_up_setups
 from trueup.read.cases import read_cases, require_work
 from trueup.read.export import require_writable

@@ -1,13 +1,14 @@
 """Whether to go on labelling, and where the labels are."""
 
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from trueup.domain.arming import ENOUGH_TO_ARM
 from trueup.domain.report import State
 from trueup.features.label.report import LabellingReport
 from trueup.render.blocks import Command, Document, Heading, Words
 from trueup.render.checks import ceiling, check_blocks
+from trueup.render.junit_items import Item, check_items
 from trueup.render.numbers import counted
 
 BADGES: Mapping[State, Words] = {
@@ -59,3 +60,7 @@ def remarks(report: LabellingReport) -> list[str]:
     if report.waiting:
         lines.append(f"{counted(report.waiting, 'more answer')} will count once the cases drawn earlier have theirs.")
     return [line for line in lines if line]
+
+
+def labelling_tests(report: LabellingReport) -> Iterator[Item]:
+    yield from check_items(report.about, report.checks)

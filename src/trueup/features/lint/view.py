@@ -1,7 +1,10 @@
 """One line a problem, in the form that editors can jump to."""
 
+from collections.abc import Iterator
+
 from trueup.features.lint.report import LintReport
 from trueup.render.blocks import Document, Words
+from trueup.render.junit_items import Item
 from trueup.render.numbers import counted
 
 
@@ -15,3 +18,12 @@ def lint_view(report: LintReport) -> Document:
             "bad" if errors else "good",
         ),
     ]
+
+
+def lint_tests(report: LintReport) -> Iterator[Item]:
+    for file in report.files:
+        found = [problem for problem in report.problems if problem.file == file]
+        lines = "\n".join(
+            f"{file}:{problem.line}: {problem.severity}: {problem.message} [{problem.rule}]" for problem in found
+        )
+        yield Item("lint", file, "fail" if any(problem.severity == "error" for problem in found) else "pass", lines)

@@ -12,7 +12,6 @@ from trueup.domain.errors import InputError, shown
 from trueup.domain.exchange import Progress
 from trueup.domain.report import worst
 from trueup.domain.scale import Scale
-from trueup.features.calibrate.live import Sampling, open_run
 from trueup.features.pass_rate import analysis as check
 from trueup.features.pass_rate.report import PassRateReport
 from trueup.features.pass_rate.sources import captured, gated_work, is_part, with_labels, with_verdicts
@@ -20,6 +19,7 @@ from trueup.project.live import Sample, ask_everything
 from trueup.project.project import JudgeSource, Project, several
 from trueup.project.recorded import read_recording
 from trueup.project.run import Run, RunSettings
+from trueup.project.sampling import Sampling, open_run
 from trueup.project.setups import line_up_setups
 from trueup.read.cases import CaseFile, read_cases
 from trueup.read.options import ReadOptions, TableOptions

@@ -1,7 +1,10 @@
 """Which planted flaws a judge caught, and which dressings fooled it."""
 
+from typing import Annotated
+
 from pydantic import Field
 
+from trueup.domain.redaction import MASKED
 from trueup.domain.report import Check, Part, Report
 
 
@@ -10,11 +13,11 @@ class Survivor(Part):
 
     id: str
     kind: str
-    change: str
+    change: Annotated[str, MASKED]
     before: str
     after: str
     """The verdict or score of the work before the change, and after it."""
-    work: str
+    work: Annotated[str, MASKED]
 
 
 class ProbeReport(Report):

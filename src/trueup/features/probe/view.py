@@ -1,12 +1,13 @@
 """A judge's blind spots."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from trueup.domain.report import Check
 from trueup.features.probe.report import ProbeReport
 from trueup.render.blocks import Cell, Document, Heading, Intervals, Table, Words
 from trueup.render.charts import share
+from trueup.render.junit_items import Item, check_items, suite_name
 from trueup.render.numbers import UNKNOWN, counted, interval, percent
 
 _BADGES = {
@@ -72,3 +73,8 @@ def _table(checks: Mapping[str, Check], noun: str, verb: str) -> Table:
         for kind, its in checks.items()
     ]
     return Table(rows, (noun, "", verb, "", ""))
+
+
+def probe_tests(report: ProbeReport) -> Iterator[Item]:
+    yield from check_items(suite_name(report.about, "flaws"), report.flaws)
+    yield from check_items(suite_name(report.about, "dressings"), report.dressings)

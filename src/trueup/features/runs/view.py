@@ -1,6 +1,7 @@
 """Past runs and their errors as documents."""
 
 import re
+from collections.abc import Iterator
 
 from trueup.domain.case import WORK
 from trueup.domain.judgment import CAUSES
@@ -9,6 +10,7 @@ from trueup.features.runs.report import Disagreement, DisagreementReport, Histor
 from trueup.render.blocks import Cell, Document, Heading, Judged, Link, Marked, Table, Verbatim, Words
 from trueup.render.charts import check_across
 from trueup.render.checks import LOOKS, MARKS, figure
+from trueup.render.junit_items import Item, check_items, suite_name
 from trueup.render.numbers import UNKNOWN, counted
 
 _QUOTED = re.compile(r"\"([^\"\n]{3,})\"|“([^”\n]{3,})”|`([^`\n]{3,})`|(?<!\w)['‘]([^\n]{3,}?)['’](?!\w)")
@@ -145,3 +147,8 @@ def run_list_view(report: RunList) -> Document:
         for run in report.runs
     ]
     return [Table(rows, ("run", "started (UTC)", "kind", "state", "about")) if rows else Words("No runs yet.")]
+
+
+def history_tests(report: History) -> Iterator[Item]:
+    if report.runs:
+        yield from check_items(suite_name(report.rubric, report.runs[-1].judge), report.runs[-1].checks)

@@ -1,8 +1,9 @@
 """How models' answers to an audit compare with its baseline."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from trueup.domain.errors import listed
+from trueup.domain.redaction import MASKED
 from trueup.domain.report import Part, Report
 from trueup.read.checklist import Responses
 
@@ -38,7 +39,7 @@ class ModelScore(Part):
     omitted: list[str]
     off_scale: list[str]
     """Checks whose score is missing or not one that the rubric allows."""
-    unknown_sources: list[str]
+    unknown_sources: Annotated[list[str], MASKED]
     not_compared: list[str]
     """Checks of the rubric that it answered, though they are facts, the owner's to answer or not applicable."""
 

@@ -1,9 +1,10 @@
 """What a skill adds to an agent that starts from nothing."""
 
-from typing import Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, computed_field
 
+from trueup.domain.redaction import EMPTIED, MASKED
 from trueup.domain.report import Part
 from trueup.tuning.report import HardeningReport
 
@@ -18,7 +19,7 @@ class Mark(Part):
     item: str
     critical: bool
     status: Status
-    reason: str = ""
+    reason: Annotated[str, EMPTIED] = ""
 
 
 class Trial(Part):
@@ -29,11 +30,11 @@ class Trial(Part):
     iteration: int = 0
     holdout: bool = False
     marks: list[Mark]
-    false_claims: list[str] = Field(default_factory=list)
-    ambiguities: list[str] = Field(default_factory=list)
-    new_ambiguities: list[str] = Field(default_factory=list)
-    fills: list[str] = Field(default_factory=list)
-    deliverable: str = ""
+    false_claims: Annotated[list[str], MASKED] = Field(default_factory=list)
+    ambiguities: Annotated[list[str], MASKED] = Field(default_factory=list)
+    new_ambiguities: Annotated[list[str], MASKED] = Field(default_factory=list)
+    fills: Annotated[list[str], MASKED] = Field(default_factory=list)
+    deliverable: Annotated[str, MASKED] = ""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -54,13 +55,13 @@ class SkillReport(HardeningReport):
     stakes: str | None = None
     skipped: str | None = None
     """Why no executor could be had."""
-    mismatches: list[str] = Field(default_factory=list)
+    mismatches: Annotated[list[str], MASKED] = Field(default_factory=list)
     """Where the description and the body differ. Any of them blocks the run."""
     scenarios: list[Trial] = Field(default_factory=list)
     """The baseline, the last version of the skill, and the hold-out."""
     earlier: list[Trial] = Field(default_factory=list)
     adds_nothing: bool | None = None
-    accepted_ambiguities: list[str] = Field(default_factory=list)
+    accepted_ambiguities: Annotated[list[str], MASKED] = Field(default_factory=list)
     skill: str | None = None
     """The file that holds the version last measured."""
 

@@ -1,9 +1,12 @@
 """A skill beside its baseline."""
 
+from collections.abc import Iterator
+
 from trueup.features.skill.report import SkillReport, Trial
 from trueup.render.blocks import Cell, Diff, Document, Folded, Heading, Intervals, Richer, Table, Tone, Verbatim, Words
 from trueup.render.charts import share
 from trueup.render.checks import MARKS
+from trueup.render.junit_items import Item
 from trueup.tuning.view import pause
 
 _TONES: dict[str, Tone] = {"met": "good", "partial": "unsure", "missed": "bad"}
@@ -104,3 +107,11 @@ def _block(report: SkillReport) -> str:
 
 def _line(text: str) -> str:
     return " ".join(text.split())
+
+
+def skill_tests(report: SkillReport) -> Iterator[Item]:
+    for trial in report.scenarios:
+        if trial.arm == "target":
+            message = f"accuracy {trial.accuracy:.0f}, {'all' if trial.critical else 'not all'} critical items met"
+            name = "hold-out" if trial.holdout else trial.scenario
+            yield Item(report.target, name, "pass" if trial.critical else "fail", message)
