@@ -25,7 +25,7 @@ from aiohttp import web
 from fastapi.routing import iter_route_contexts
 from harness import Provider
 
-from trueup.cli.app import GROUPS
+from trueup.registry import COMMANDS
 from trueup.web.app import create_app
 from trueup.web.auth import Sessions
 
@@ -94,7 +94,7 @@ def rows(scene, jobs, provider, each_step):
 
 def untimed():
     """What the product has and the table lacks."""
-    commands = {name: rf"[\[\" ]{name}\b" for names in GROUPS.values() for name in names}
+    commands = {name: rf"[\[\" ]{name}\b" for name in COMMANDS}
     functions = {name: rf"\b{name}\(" for name in steps.PUBLIC if name.islower() and name != "acting_as"}
     routes = {
         f"{method} {route.path}": f"{method} " + re.sub(r"\\{\w+\\}", r"[$\\w]+", re.escape(route.path)) + r"[\s,?\]]"

@@ -75,7 +75,7 @@ references:
 prose:
   "`lint`":
     cli: [lint notes/SKILL.md]
-    python: ["lint('notes/SKILL.md')"]
+    python: ["lint('notes/SKILL.md')", "read_rubric('notes/SKILL.md')"]
   "`skill`":
     cli: [skill init notes, "skill notes --scenarios tasks.yaml --executor openai:gpt-4o-mini"]
     python: ["skill_init('notes')", "skill('notes', 'openai:gpt-4o-mini', scenarios='tasks.yaml')"]

@@ -87,8 +87,9 @@ def test_every_spelling_of_a_model_is_one_judge():
 
 def test_opening_imports_nothing_heavy():
     script = (
-        "import sys; from trueup.backends.local import Setup, open_backend;"
-        "from trueup.domain.settings import JudgeSettings; open_backend(Setup(JudgeSettings(spec='local')));"
+        "import sys; from trueup.backends.local.backend import BackendOptions, open_backend;"
+        "from trueup.domain.settings import JudgeSettings;"
+        "open_backend(BackendOptions(JudgeSettings(spec='local')));"
         "print(sys.modules.keys() & {'ctranslate2', 'huggingface_hub', 'tokenizers', 'numpy'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

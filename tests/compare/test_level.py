@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from trueup.features.compare.analysis import described, in_rounds
-from trueup.features.compare.by_fixture import next_depth
+from trueup.features.compare.by_fixture import described, in_rounds, next_depth
 from trueup.features.compare.fixtures import Fixture
 from trueup.stats.estimate import ALPHA
 from trueup.stats.kappa import plain_distance

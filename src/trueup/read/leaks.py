@@ -118,7 +118,7 @@ def keys_taken_out(table: "Table", by_entry: bool) -> list[str]:
     for column in (name for name in SHOWN if name in table):
         for text in table.frame[column].filter(table.frame[column].str.contains(r"^\s*\[")):
             if (rest := without_truth(column, text, by_entry)) != text:
-                left = {keys for keys, _ in _walk(nested(rest), ())}
+                left = {keys for keys, _ in _walk(nested(rest), (), into_tools=True)}
                 gone = (keys for keys, _ in _walk(nested(text), ()) if keys not in left and keys[:-1] in {(), *left})
                 taken |= dict.fromkeys(".".join((table.origins.get(column, column), *keys)) for keys in gone)
     return list(taken)

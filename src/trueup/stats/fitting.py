@@ -1,8 +1,8 @@
 """Cuts and weights that turn scores into pass or fail. Both are shrunk, because they are fitted on few rows."""
 
 import numpy as np
+from scipy import special
 
-from trueup.stats import special
 from trueup.stats.design import Floats, Mask
 
 _CUTS = 41

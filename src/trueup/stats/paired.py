@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
+from scipy import special
 
-from trueup.stats import special
 from trueup.stats.design import Codes, Design, Floats, Mask
 from trueup.stats.estimate import Estimate
 from trueup.stats.kappa import MOST_NUMBERS_DRAWN, confusion, draws_for, kappa_of, pulls_on_kappa

@@ -3,8 +3,8 @@
 from functools import cache
 
 import numpy as np
+from scipy import special
 
-from trueup.stats import special
 from trueup.stats.design import Design, Floats, Mask, inner
 from trueup.stats.estimate import Estimate
 

@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import variance
 
-from trueup.stats import special
+from scipy import special
+
 from trueup.stats.estimate import Estimate
 
 RANGE_OF_THREE = 1.69

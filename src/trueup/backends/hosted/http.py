@@ -13,7 +13,6 @@ from typing import Any, ClassVar, TypeVar
 from trueup.backends.base import Backend, FatalError, TransientError
 from trueup.backends.hosted.endpoint import Endpoint, Provider
 from trueup.backends.hosted.faults import Fault, decoded, read_fault, settle
-from trueup.backends.hosted.repeater import Repeater
 from trueup.backends.prices import Prices
 from trueup.backends.tokens import Usage, likely_usage, most_usage, was_truncated
 from trueup.domain.digest import digest
@@ -62,7 +61,6 @@ class HttpBackend(Backend):
             judge.reasoning_effort,
         )
         self.client: Any = None
-        self._repeater: Repeater | None = None
         self._proven = False
 
     @abstractmethod
@@ -85,8 +83,6 @@ class HttpBackend(Backend):
         # The pool holds 1,000 connections. A redirect would take the cases to an address nobody chose.
         http_client = sdk.DefaultAioHttpClient(follow_redirects=False)
         http_client.event_hooks["response"].append(self._limit)
-        # A login's token runs out, so only the SDK can say what such a call carries.
-        self._repeater = Repeater(http_client, self.path) if key or not self.endpoint.login else None
         self.client = self.make_client(
             api_key=key or (None if self.endpoint.login else _NO_KEY),
             base_url=self.endpoint.url,
@@ -129,9 +125,6 @@ class HttpBackend(Backend):
         return answer if isinstance(answer, Fault) else self.outcome(decoded(answer))
 
     async def post(self, content: bytes) -> bytes | Fault:
-        if self._repeater and self._repeater.ready:
-            response = await self._repeater.post(content)
-            return response.content if response.is_success else _fault_in(response)
         answer: bytes = await self.client.post(self.path, cast_to=bytes, content=content)
         return answer
 
