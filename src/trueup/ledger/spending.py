@@ -105,11 +105,14 @@ def lines(ledger: Ledger) -> list[Line]:
 def dearest_runs(ledger: Ledger, month: str | None, most: int | None) -> tuple[list[RunLine], int]:
     """Also gives the number of all runs that made calls. Of equally dear runs, the last to pay comes first."""
     within = [] if month is None else [subtotals.c.month == month]
-    sums = select(subtotals.c.run, *_SUMS, func.max(subtotals.c.id).label("last")).where(*within)
-    kept = sums.group_by(subtotals.c.run).order_by(_SUMS[-1].desc(), desc("last")).limit(most).subquery()
+    # The last digits of a sum depend on how its calls happened to be saved together, and must not break a tie.
+    cost = func.round(func.sum(subtotals.c.usd) * 1e9).label("nanodollars")
+    sums = select(subtotals.c.run, *_SUMS, cost, func.max(subtotals.c.id).label("last")).where(*within)
+    kept = sums.group_by(subtotals.c.run).order_by(cost.desc(), desc("last")).limit(most).subquery()
     query = select(runs.c.kind, *kept.c["run", "calls", "unpriced_calls", "usd"]).join(runs, runs.c.id == kept.c.run)
+    query = query.order_by(kept.c.nanodollars.desc(), kept.c.last.desc())
     with ledger.reading() as connection:
-        found = [RunLine(*row) for row in connection.execute(query.order_by(kept.c.usd.desc(), kept.c.last.desc()))]
+        found = [RunLine(*row) for row in connection.execute(query)]
         return found, connection.scalar(select(func.count(subtotals.c.run.distinct())).where(*within)) or 0
 
 
