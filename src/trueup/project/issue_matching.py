@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from trueup.checks.rubric.measure import RubricEvidence, add_grading
 from trueup.checks.rubric.spread import mean_scores
@@ -17,13 +16,10 @@ from trueup.ledger.rubrics import gradings, record_grading
 from trueup.project.project import Project
 from trueup.project.run import Run
 
-if TYPE_CHECKING:
-    from trueup.judging.judge import Judge
-
 
 @dataclass(frozen=True)
 class Matching:
-    matcher: "Judge | None" = None
+    matcher: Judge | None = None
     overrule: Mapping[str, bool] = field(default_factory=dict)
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from trueup.domain.errors import InputError, StorageError, listed
 from trueup.domain.exchange import Draw, Progress
@@ -25,10 +25,6 @@ from trueup.read.checklist import (
     read_responses,
 )
 from trueup.read.saving import save_text
-
-if TYPE_CHECKING:
-    from trueup.project.project import JudgeSource
-
 
 _CI_VARIABLES = ("CI", "GITHUB_ACTIONS", "GITLAB_CI", "TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION")
 
